@@ -1,0 +1,1 @@
+"""Learning from the data: tables, models, fits, statistics and figures."""

@@ -1,0 +1,1 @@
+"""Commands. Each imports its work when called, so that `--help` is instant."""

@@ -1,0 +1,26 @@
+"""The checked data that every analysis starts from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from conditions.columns import TaskName
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`trials` has our column names, as many as the source had, and each person's rows together in the order shown.
+
+    It always has `participant`, `condition` and `phase`. Text is `str`; numbers are float64, with NaN for no value.
+    `people` has a row for each participant, with `participant`, `condition`, `kind` and whichever other columns of
+    the participants' table are known.
+    """
+
+    trials: pd.DataFrame
+    people: pd.DataFrame
+    task: TaskName
+    preset: str
+    source: Path | None = None
+    notes: tuple[str, ...] = ()
+    """What was assumed in reading, for the output to repeat."""

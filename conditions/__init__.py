@@ -1,0 +1,1 @@
+"""What varies: designs, presets, allocation, plans and payoffs."""

@@ -1,0 +1,5 @@
+"""The one exception type for mistakes that a user can mend."""
+
+
+class UserError(Exception):
+    """Says where the mistake is, what was expected and what to do. Shown as a dialog or a message, with no traceback."""

@@ -1,0 +1,1 @@
+"""The PsychoPy window and its keyboard."""

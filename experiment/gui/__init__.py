@@ -1,0 +1,1 @@
+"""The launcher window, and what both windows share."""

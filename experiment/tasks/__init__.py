@@ -1,0 +1,1 @@
+"""Each task, as a script that reads like its Methods."""

@@ -1,0 +1,25 @@
+"""The `fairlab` command: joins the commands and the two windows."""
+
+from typing import Any
+
+import click
+
+from conditions.errors import UserError
+
+
+class Fairlab(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Fairlab, invoke_without_command=True)
+@click.version_option(package_name="fairlab")
+def main() -> None:
+    """Run two fairness experiments and fit their models. With no command, opens the launcher."""
+
+
+if __name__ == "__main__":
+    main()

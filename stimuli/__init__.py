@@ -1,0 +1,1 @@
+"""What is shown: screens as plain data, and pictures."""
