@@ -1,0 +1,84 @@
+"""The words that both experiments show. Consent and debrief are templates for the lab's ethics board."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from conditions.settings import Check, Settings, setting
+
+_BLANK = re.compile(r"\{(\w+)\}")
+
+
+def fill(text: str, blanks: Mapping[str, object]) -> str:
+    return _BLANK.sub(lambda match: str(blanks.get(match[1], match[0])), text)
+
+
+def listed(items: list[str]) -> str:
+    return ", ".join(items)
+
+
+def pages(default: list[str], meaning: str) -> Any:
+    return setting(default, f"{meaning} One entry is one page; its first line is its heading.", min_length=1)
+
+
+def _blanks_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield from _BLANK.findall(value)
+    elif isinstance(value, list | BaseModel):
+        for part in value if isinstance(value, list) else dict(value).values():
+            yield from _blanks_in(part)
+
+
+class Texts(Settings):
+    instructions: list[str]
+    checks: list[Check]
+    debrief: list[str]
+
+    consent: list[str] = pages(
+        [
+            "Before you start\nThis study is about how people learn and decide. You will make simple choices on this "
+            "computer. We record your choices, how long they take, and your answers to a few questions, under a code "
+            "and never under your name.\n\nTaking part is up to you. You may stop at any moment, without giving a "
+            "reason, and you may ask us to remove your data. Some details of the study are explained only at the end."
+            "\n\nPlease ask the experimenter if anything is unclear."
+        ],
+        "The consent form: a template for your ethics board.",
+    )
+    consent_question: str = setting("Do you agree to take part?", "Follows the consent form.")
+    consent_yes: str = setting("Yes, I agree to take part", "The answer that gives consent.")
+    consent_no: str = setting("No, I do not want to take part", "The answer that declines.")
+    key_check: str = setting("Let us check the keyboard. Press the highlighted key.", "Asks for each response key.")
+    next_page: str = setting("Space or →  Next", "How to go on from a page.")
+    previous_page: str = setting("←  Back", "How to go back a page.")
+    go_on: str = setting("Press the space bar to continue", "How to leave a screen that waits.")
+    choose_hint: str = setting("Press a number, then Enter to confirm", "Under a question with numbered answers.")
+    check_title: str = setting("A quick check", "Heads each comprehension question.")
+    check_wrong: str = setting("Not quite", "Heads the reminder after a wrong answer.")
+    too_slow: str = setting("Please respond faster", "The feedback after no answer.")
+    you: str = setting("You", "Labels the participant's amount.")
+    optional_hint: str = setting("Type your answer, or leave it empty. Enter goes on.", "Under a short typed answer.")
+    age: str = setting("How old are you, in years?", "Asks for age.")
+    gender: str = setting("What is your gender?", "Asks for gender.")
+    genders: list[str] = setting(["Woman", "Man", "Non-binary"], "The listed genders.", min_length=1, max_length=4)
+    gender_other: str = setting("I would rather describe it myself", "Leads to a typed answer.")
+    no_answer: str = setting("I would rather not say", "Skips an optional question.")
+    keep_question: str = setting("Now that you know this, may we keep your data?", "Follows the debrief.")
+    keep_yes: str = setting("Yes, keep my data", "The answer that keeps the data.")
+    keep_no: str = setting("No, remove my data", "The answer that removes the data.")
+    remove_question: str = setting("Remove your data for good? This cannot be undone.", "Confirms the removal.")
+    remove_yes: str = setting("Remove my data", "The answer that confirms the removal.")
+    remove_no: str = setting("Keep my data after all", "The answer that takes the removal back.")
+    paused: str = setting("Paused\nNothing is lost. Call the experimenter if you need help.", "The pause screen.")
+    welcome_back: str = setting("Welcome back\nYou will go on from where you stopped.", "Opens a resumed session.")
+    closing: str = setting("Thank you\nPlease tell the experimenter that you have finished.", "The closing screen.")
+
+    def check_blanks(self, anywhere: Mapping[str, object]) -> None:
+        """A misspelt blank would reach a participant in braces, so it is refused."""
+        for name, field in type(self).model_fields.items():
+            known = {*anywhere, *_blanks_in(field.default)}
+            for blank in _blanks_in(getattr(self, name)):
+                if blank not in known:
+                    choices = listed([f"{{{each}}}" for each in sorted(known)])
+                    raise ValueError(f"texts.{name} names {{{blank}}}, which has no value. It may name {choices}")

@@ -1,0 +1,133 @@
+"""The settings of the Ultimatum Game, and its two published variants."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from conditions.settings import (
+    BaseDesign,
+    Display,
+    Ethics,
+    Key,
+    Money,
+    Payment,
+    Sample,
+    Settings,
+    Timing,
+    seconds,
+    setting,
+)
+from conditions.texts import fill
+from conditions.ultimatum.texts import UltimatumTexts, instructions
+
+POT_CENTS = 100
+PHASES = ("baseline", "learning", "transfer")
+
+Counts = list[Annotated[int, Field(ge=0, le=500)]]
+Rates = list[Annotated[float, Field(ge=0, le=1)]]
+Ratings = list[Annotated[list[Annotated[int, Field(ge=1, le=7)]], Field(min_length=1)]]
+
+
+def by_level(default: list[Any], meaning: str) -> Any:
+    return setting(default, f"{meaning}, at the offer levels 10, 30, 50, 70 and 90.", min_length=5, max_length=5)
+
+
+class UltimatumTask(Settings):
+    baseline_trials: Counts = by_level([5] * 5, "Baseline trials")
+    learning_trials: Counts = by_level([20] * 5, "Learning trials")
+    transfer_trials: Counts = by_level([5] * 5, "Transfer trials")
+    offer_noise: int = setting(9, "An offer is its level plus or minus up to this many cents.", ge=0, le=9)
+    rated_share: float = setting(0.6, "The part of each level's trials that asks for a fairness rating.", ge=0, le=1)
+    accept_key: Key = setting("f", "The key that accepts.")
+    reject_key: Key = setting("j", "The key that rejects.")
+
+    @property
+    def keys(self) -> list[str]:
+        """In the order of the `reject` column: 0, then 1."""
+        return [self.accept_key, self.reject_key]
+
+    def trials(self, phase: str) -> list[int]:
+        return getattr(self, f"{phase}_trials")
+
+    @model_validator(mode="after")
+    def _can_be_played(self) -> Self:
+        if self.accept_key == self.reject_key:
+            raise ValueError(f"accept_key and reject_key are both {self.accept_key}. Choose two different keys")
+        if not any(self.learning_trials):
+            raise ValueError("learning_trials are all 0. Give at least one level a trial")
+        return self
+
+
+class Teacher(Settings):
+    ai_di_averse_rejects: Rates = by_level([0.9, 0.75, 0.0, 0.75, 0.9], "The part of offers that this Teacher rejects")
+    ai_di_averse_rates: Ratings = by_level([[1, 2], [2, 3], [6, 7], [2, 3], [1, 2]], "The ratings it gives in turn")
+    di_averse_rejects: Rates = by_level([0.9, 0.75, 0.0, 0.0, 0.0], "The part of offers that this Teacher rejects")
+    di_averse_rates: Ratings = by_level([[1, 2], [2, 3], [6, 7], [6, 7], [6, 7]], "The ratings it gives in turn")
+    silent_levels: list[Literal[10, 30, 50, 70, 90]] = setting(
+        [], "The offer levels with no feedback from the Teacher."
+    )
+
+    def rejects(self, condition: str) -> list[float]:
+        return getattr(self, f"{condition}_rejects")
+
+    def rates(self, condition: str) -> list[list[int]]:
+        return getattr(self, f"{condition}_rates")
+
+
+class UltimatumTiming(Timing):
+    min_rt_s: float = seconds(0.0, "A choice sooner than this is logged and ignored, in seconds.")
+    wait_min_s: float = seconds(0.5, "The shortest wait for a live Proposer, in seconds.")
+    wait_max_s: float = seconds(1.5, "The longest wait, in seconds. Set both to 0 for no wait.")
+    fixation_s: float = seconds(0.5, "The cross before each offer, in seconds.")
+    deadline_s: float = seconds(0.0, "How long an offer waits for a key, in seconds. 0 sets no deadline.")
+    rating_deadline_s: float = seconds(0.0, "How long a rating waits for a key, in seconds. 0 sets no deadline.")
+    feedback_s: float = seconds(2.0, "The feedback, in seconds.")
+
+    @model_validator(mode="after")
+    def _can_be_answered(self) -> Self:
+        self.check_deadline("deadline_s")
+        if self.wait_min_s > self.wait_max_s:
+            raise ValueError(f"wait_min_s ({self.wait_min_s}) is above wait_max_s ({self.wait_max_s}). Lower it")
+        return self
+
+
+class UltimatumDesign(BaseDesign):
+    task_name = "ultimatum"
+    conditions = ("ai_di_averse", "di_averse")
+
+    task: UltimatumTask = Field(default_factory=UltimatumTask)
+    teacher: Teacher = Field(default_factory=Teacher)
+    timing: UltimatumTiming = Field(default_factory=UltimatumTiming)
+    money: Money = Field(default_factory=Money)
+    payment: Payment = Field(default_factory=Payment)
+    display: Display = Field(default_factory=Display)
+    ethics: Ethics = Field(default_factory=Ethics)
+    sample: Sample = Field(default_factory=Sample)
+    texts: UltimatumTexts = Field(default_factory=UltimatumTexts)
+
+    def blanks(self) -> Mapping[str, object]:
+        return {
+            "pot": fill(self.texts.amount, {"cents": POT_CENTS}),
+            "accept_key": self.task.accept_key.upper(),
+            "reject_key": self.task.reject_key.upper(),
+            "deadline_s": f"{self.timing.deadline_s:g}",
+            "rating_deadline_s": f"{self.timing.rating_deadline_s:g}",
+        }
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "ultimatum-1": {"sample": {"planned": 200}},
+    "ultimatum-2": {
+        "sample": {"planned": 200},
+        "task": {"learning_trials": [20, 45, 20, 45, 20]},
+        "teacher": {"silent_levels": [10, 90]},
+        "timing": {"wait_min_s": 0.0, "wait_max_s": 0.0, "deadline_s": 3.0, "rating_deadline_s": 4.0},
+        "texts": {
+            "instructions": instructions(
+                "The offers were made by participants in an earlier study.",
+                "You have {deadline_s} seconds for a choice and {rating_deadline_s} seconds for a rating.",
+            )
+        },
+    },
+}
