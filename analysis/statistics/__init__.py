@@ -1,0 +1,1 @@
+"""The papers' group analyses: mixed models, tests and their figures."""

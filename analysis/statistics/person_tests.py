@@ -1,0 +1,62 @@
+"""Tests on one number for each person."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import stats
+
+from analysis.statistics.estimates import FEWEST_IN_CONDITION, CannotRun, Estimate, wald
+
+Z_95 = stats.norm.ppf(0.975)
+
+
+def against_zero(term: str, values: np.ndarray) -> Estimate:
+    _require_spread(term, values)
+    n, sd = len(values), values.std(ddof=1)
+    return _with_d(wald(term, values.mean(), sd / np.sqrt(n), n - 1), sd, 1 / n, n)
+
+
+def welch(term: str, first: np.ndarray, second: np.ndarray) -> Estimate:
+    """The first group's mean minus the second's."""
+    _require_spread(term, first, second)
+    sizes = np.array([len(first), len(second)])
+    variances = np.array([first.var(ddof=1), second.var(ddof=1)])
+    errors = variances / sizes
+    df = errors.sum() ** 2 / (errors**2 / (sizes - 1)).sum()
+    estimate = replace(wald(term, first.mean() - second.mean(), np.sqrt(errors.sum()), df), test="Welch t")
+    return _with_d(estimate, np.sqrt(variances.mean()), (1 / sizes).sum(), int(sizes.sum()))
+
+
+def wilcoxon(term: str, first: np.ndarray, second: np.ndarray) -> Estimate:
+    """The rank-sum test, with the Hodges-Lehmann shift of the first group from the second."""
+    everyone = np.r_[first, second]
+    _require_spread(term, everyone)
+    exact = max(len(first), len(second)) < 50 and len(np.unique(everyone)) == len(everyone)  # R's rule
+    test = stats.mannwhitneyu(first, second, method="exact" if exact else "asymptotic")
+    shifts = np.sort(np.subtract.outer(first, second), axis=None)
+    outside = int(len(shifts) / 2 - Z_95 * np.sqrt(len(shifts) * (len(everyone) + 1) / 12) + 0.5)
+    low, high = (shifts[outside - 1], shifts[-outside]) if outside > 0 else (np.nan, np.nan)
+    median = float(np.median(shifts))
+    return Estimate(term, median, np.nan, test.statistic, test.pvalue, low, high, "Wilcoxon U", n_people=len(everyone))
+
+
+def slope(term: str, predictor: np.ndarray, outcome: np.ndarray) -> Estimate:
+    _require_spread(term, predictor)
+    _require_spread(term, outcome)
+    line = stats.linregress(predictor, outcome)
+    if line.stderr == 0:
+        raise CannotRun(f"{term}: everyone lies exactly on one line.")
+    return replace(wald(term, line.slope, line.stderr, len(outcome) - 2), n_people=len(outcome))
+
+
+def _require_spread(term: str, *groups: np.ndarray) -> None:
+    if min(map(len, groups)) < FEWEST_IN_CONDITION:
+        raise CannotRun(f"{term}: fewer than {FEWEST_IN_CONDITION} people have the data for it.")
+    if all(np.ptp(group) < 1e-12 for group in groups):
+        raise CannotRun(f"{term}: people do not differ.")
+
+
+def _with_d(estimate: Estimate, sd: float, inverse_size: float, n_people: int) -> Estimate:
+    d = estimate.estimate / sd
+    margin = Z_95 * np.sqrt(inverse_size + d**2 / (2 * n_people))
+    return replace(estimate, d=d, d_low=d - margin, d_high=d + margin, n_people=n_people)

@@ -1,0 +1,70 @@
+"""What the mixed-model solvers share: the design matrix going in, and the fit coming out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import inf
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from analysis.statistics.estimates import CannotRun, Estimate, wald
+
+INTERCEPT = "Intercept"
+SINGULAR_BELOW = 1e-3
+SINGULAR = (
+    "Singular fit: a random effect's variance is 0, or its correlation is ±1. "
+    "The estimates stand, but the data do not support every random term."
+)
+UNCONVERGED = "The fit did not converge. Do not report these numbers."
+
+
+@dataclass(frozen=True)
+class Regression:
+    terms: Sequence[str]
+    coefficients: np.ndarray
+    covariance: np.ndarray
+    log_likelihood: float
+    singular: bool
+    converged: bool = True
+    degrees_of_freedom: Callable[[np.ndarray], float] = lambda weights: inf
+    """Of the t statistic of a weighted sum of the coefficients."""
+
+    @property
+    def cautions(self) -> list[str]:
+        return [UNCONVERGED] * (not self.converged) + [SINGULAR] * self.singular
+
+    def contrast(self, name: str, weights: Mapping[str, float], null: float = 0) -> Estimate:
+        """Test a weighted sum of terms, less `null`."""
+        row = np.zeros(len(self.terms))
+        row[[self.terms.index(term) for term in weights]] = list(weights.values())
+        se = np.sqrt(row @ self.covariance @ row)
+        return wald(name, row @ self.coefficients - null, se, self.degrees_of_freedom(row))
+
+    def estimate(self, term: str) -> Estimate:
+        return self.contrast(term, {term: 1})
+
+    def likelihood_ratio(self, term: str, log_likelihood_without: float) -> Estimate:
+        chi_square = max(2 * (self.log_likelihood - log_likelihood_without), 0)
+        return replace(
+            self.estimate(term), test="chi-square", df=1, statistic=chi_square, p=special.chdtrc(1, chi_square)
+        )
+
+
+def design_matrix(formula: str, rows: pd.DataFrame) -> pd.DataFrame:
+    from formulaic import model_matrix  # Slow to import, and power analyses do without it.
+
+    return pd.DataFrame(model_matrix(formula, rows, context={}))
+
+
+def require_estimable(terms: Sequence[str], products: np.ndarray) -> None:
+    """`products` is M'M, where M holds the terms' columns and then the outcome."""
+    scale = np.sqrt(np.diag(products))
+    scale[scale == 0] = 1
+    scaled = products / np.outer(scale, scale)
+    if np.linalg.eigvalsh(scaled)[0] > 1e-10:
+        return
+    for count, term in enumerate(terms, 1):
+        if np.linalg.eigvalsh(scaled[:count, :count])[0] <= 1e-10:
+            raise CannotRun(f"These data cannot tell the term {term} from the others.")
+    raise CannotRun("The outcome does not vary between people who were treated alike.")
