@@ -1,0 +1,80 @@
+"""The arguments that every command on DATA shares."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from analysis.request import Exclusions, TableOptions
+
+Command = Callable[..., None]
+
+
+def _pairs(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for text in given:
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not equals or not name:
+            raise click.BadParameter(f"expected {option.metavar}, but got {text!r}.")
+        if name in pairs:
+            raise click.BadParameter(f"{name} is given twice.")
+        pairs[name] = value
+    return pairs
+
+
+def data_options(command: Command) -> Command:
+    """Give a command `data: Path` and `table: TableOptions`."""
+
+    @click.argument("data", type=click.Path(exists=True, path_type=Path))
+    @click.option(
+        "--column",
+        multiple=True,
+        metavar="OURS=THEIRS",
+        callback=_pairs,
+        help="Read one of our columns from a column of another name. With nothing after =, leave it out.",
+    )
+    @click.option(
+        "--constant",
+        multiple=True,
+        metavar="OURS=VALUE",
+        callback=_pairs,
+        help="Give one of our columns the same value on every row.",
+    )
+    @click.option("--missing", multiple=True, metavar="VALUE", help="A value that stands for no value, such as -1.")
+    @click.option("--preset", metavar="NAME", help="The experiment whose priors and baseline model apply.")
+    @click.option(
+        "--design-version", metavar="VERSION", help="Use only the sessions that ran this version of a design."
+    )
+    @click.option("--all", "all_kinds", is_flag=True, help="Include pilot and simulated sessions.")
+    @functools.wraps(command)
+    def with_table(
+        *,
+        column: dict[str, str],
+        constant: dict[str, str],
+        missing: tuple[str, ...],
+        preset: str | None,
+        design_version: str | None,
+        all_kinds: bool,
+        **others: Any,
+    ) -> None:
+        command(table=TableOptions(column, constant, missing, preset, all_kinds, design_version), **others)
+
+    return with_table
+
+
+def exclusion_options(command: Command) -> Command:
+    """Give a command `exclusions: Exclusions`."""
+
+    @click.option(
+        "--keep-excluded",
+        is_flag=True,
+        help="Keep unfinished sessions, people who answered under 80% of trials, and those whom the lab excluded.",
+    )
+    @click.option("--without-doubters", is_flag=True, help="Leave out those who did not believe in the Teacher.")
+    @functools.wraps(command)
+    def with_exclusions(*, keep_excluded: bool, without_doubters: bool, **others: Any) -> None:
+        command(exclusions=Exclusions(not keep_excluded, without_doubters), **others)
+
+    return with_exclusions

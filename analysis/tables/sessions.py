@@ -1,0 +1,62 @@
+"""A study's or one session's logs as tables. The logs are ours, so their values need no second check."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow
+
+from analysis.request import TableOptions
+from analysis.tables.rows import id_order
+from conditions.columns import PERSON_COLUMNS, TRIAL_COLUMNS, Column, TaskName
+from conditions.errors import UserError
+from experiment.files import DESIGN_NAME, LOG_NAME
+from experiment.progress import Progress
+
+
+def read_sessions(
+    folder: Path, options: TableOptions, progress: Progress
+) -> tuple[TaskName, pd.DataFrame, pd.DataFrame, list[str]]:
+    from experiment.record import read_session
+
+    if options.columns or options.constants or options.missing:
+        raise UserError(f"--column, --constant and --missing are for a table, and {folder} is a folder. Drop them.")
+    folders, notes = _session_folders(folder, options.all_kinds)
+    tables, people = [], []
+    for done, each in enumerate(sorted(folders, key=lambda each: id_order(each.name))):
+        progress(done, len(folders), "Reading sessions")
+        record = read_session(each)
+        task = record.design.task_name
+        if rows := record.trials():
+            tables.append(_typed(rows, TRIAL_COLUMNS[task]))
+            people.append(record.person())
+        else:
+            notes.append(f"Session {each.name} holds no trials.")
+    if not tables:
+        raise UserError(f"{folder} holds no trials yet, so there is nothing to analyse.")
+    return task, pyarrow.concat_tables(tables).to_pandas(), _typed(people, PERSON_COLUMNS).to_pandas(), notes
+
+
+def _session_folders(folder: Path, all_kinds: bool) -> tuple[list[Path], list[str]]:
+    from experiment.study import Study
+
+    if (folder / LOG_NAME).exists():
+        return [folder], []
+    if not (folder / DESIGN_NAME).exists():
+        raise UserError(
+            f"{folder} holds neither a {DESIGN_NAME} nor a {LOG_NAME}. Choose a study, a session's folder or a table."
+        )
+    study = Study.open(folder)
+    real, others = list(study.folders(["real"])), list(study.folders(["pilot", "simulated"]))
+    if all_kinds or not others:
+        return real + others, []
+    if not real:
+        raise UserError(f"{folder} has no real sessions yet. --all includes its {len(others)} pilot or simulated ones.")
+    return real, [f"Pilot and simulated sessions ({len(others)}) are left aside. --all includes them."]
+
+
+def _typed(rows: list[dict[str, Any]], columns: Iterable[Column]) -> pyarrow.Table:
+    """Arrow holds a thousand sessions in a tenth of the memory that their rows take."""
+    types = {column.name: pyarrow.string() if column.type is str else pyarrow.float64() for column in columns}
+    return pyarrow.Table.from_pylist(rows, pyarrow.schema(types))

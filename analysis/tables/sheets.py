@@ -1,0 +1,156 @@
+"""A CSV or XLSX file as cells of text, each row under the number that a spreadsheet gives it."""
+
+import csv
+import re
+import zipfile
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow
+import pyarrow.csv
+from python_calamine import CalamineError, CalamineWorkbook
+
+from conditions.errors import UserError
+
+MAX_ROWS = 2_000_000
+MAX_BYTES = 1_000_000_000
+"""Of a CSV file, or of a workbook once unpacked."""
+HEADER_WITHIN_ROWS = 50
+HEADER_WITHIN_CHARACTERS = 100_000
+DELIMITERS = ",;\t|"
+
+
+@dataclass(frozen=True)
+class Header:
+    index: int
+    names: list[str]
+    score: tuple[int, int]
+    """How many of the names were looked for, and how many there are."""
+
+
+def plain_name(name: str) -> str:
+    """`Reward Total`, `rewardTotal` and `reward_total` are one name."""
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def read_cells(path: Path, wanted: Collection[str]) -> pd.DataFrame:
+    """The rows below the header, which is the row that holds most of the `wanted` names."""
+    plain = {plain_name(name) for name in wanted}
+    try:
+        cells = _read_workbook(path, plain) if path.suffix.lower() in (".xlsx", ".xlsm") else _read_csv(path, plain)
+    except OSError as error:
+        raise UserError(f"It cannot be read: {error.strerror or error}.") from error
+    for position in range(cells.shape[1]):
+        cells.isetitem(position, cells.iloc[:, position].str.strip())
+    # Files that were joined end to end repeat their header.
+    cells = cells[(cells != "").any(axis="columns") & (cells != list(cells.columns)).any(axis="columns")]
+    if cells.empty:
+        raise UserError("It has no rows below its header.")
+    return cells
+
+
+def _find_header(rows: Iterable[Sequence[object]], wanted: set[str]) -> Header:
+    best = Header(0, [], (0, 0))
+    for index, row in enumerate(islice(rows, HEADER_WITHIN_ROWS)):
+        names = [_cell_text(cell).strip() for cell in row]
+        score = (len(wanted.intersection(map(plain_name, names))), sum(map(bool, names)))
+        if score > best.score:
+            best = Header(index, names, score)
+    return best
+
+
+def _check_size(size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise UserError(f"It holds more than {limit:,} {unit}, which is the limit. Split it by participant.")
+
+
+def _read_csv(path: Path, wanted: set[str]) -> pd.DataFrame:
+    _check_size(path.stat().st_size, MAX_BYTES, "bytes")
+    lines = 0
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            top = file.read(HEADER_WITHIN_CHARACTERS)
+            file.seek(0)
+            while text := file.read(1 << 20):
+                lines += text.count("\n")
+                _check_size(lines - 1, MAX_ROWS, "rows")
+    except UnicodeDecodeError as error:
+        raise UserError(
+            "It is neither UTF-8 text nor an .xlsx workbook. Open it in a spreadsheet and save it as "
+            "'CSV UTF-8' or as .xlsx."
+        ) from error
+    headers = {mark: _find_header(csv.reader(top.split("\n"), delimiter=mark), wanted) for mark in DELIMITERS}
+    delimiter, header = max(headers.items(), key=lambda pair: pair[1].score)
+    if not header.names:
+        raise UserError("It is empty.")
+    return _parse_csv(path, delimiter, header)
+
+
+def _parse_csv(path: Path, delimiter: str, header: Header) -> pd.DataFrame:
+    blank: list[int] = []
+    uneven: list[pyarrow.csv.InvalidRow] = []
+
+    def on_uneven(row: pyarrow.csv.InvalidRow) -> str:
+        if row.text.strip(delimiter + " \t"):
+            uneven.append(row)
+            return "error"
+        blank.append(row.number)
+        return "skip"
+
+    positions = [str(position) for position in range(len(header.names))]
+    try:
+        # One thread, since only then does the reader know a row's number.
+        table = pyarrow.csv.read_csv(
+            path,
+            pyarrow.csv.ReadOptions(use_threads=False, skip_rows=header.index, column_names=positions),
+            pyarrow.csv.ParseOptions(
+                delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=on_uneven
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(positions, pyarrow.large_string())),
+        )
+    except pyarrow.ArrowInvalid as error:
+        if not uneven:
+            raise UserError(f"It cannot be read as CSV ({error}). Look for a quotation mark left open.") from error
+        row = uneven[0]
+        raise UserError(
+            f"Row {row.number} has {row.actual_columns} cells, but the header has {row.expected_columns}: "
+            f"{row.text[:60]!r}. If the file was cut short, copy it again; if the row is not a trial, delete it."
+        ) from error
+    numbers = np.arange(table.num_rows + len(blank)) + header.index + 1
+    cells = table.to_pandas().set_axis(numbers[~np.isin(numbers, blank)])
+    return cells.iloc[1:].set_axis(header.names, axis="columns")
+
+
+def _read_workbook(path: Path, wanted: set[str]) -> pd.DataFrame:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _check_size(sum(part.file_size for part in archive.infolist()), MAX_BYTES, "bytes when unpacked")
+        with CalamineWorkbook.from_path(path) as book:
+            sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+    except (zipfile.BadZipFile, CalamineError) as error:
+        raise UserError(
+            f"It cannot be read as a workbook ({error}). Save it again as .xlsx, with no password."
+        ) from error
+    headers = {name: _find_header(rows, wanted) for name, rows in sheets.items()}
+    name, header = max(headers.items(), key=lambda pair: pair[1].score)
+    if not header.names:
+        raise UserError("It is empty.")
+    if len(alike := [other for other in headers if headers[other].score[0] == header.score[0] > 0]) > 1:
+        raise UserError(f"The sheets {', '.join(alike)} all look like trial tables. Put the trials on one sheet.")
+    rows = sheets[name][header.index + 1 :]
+    return pd.DataFrame(
+        {
+            position: pd.array([_cell_text(row[position]) for row in rows], "str")
+            for position in range(len(header.names))
+        },
+        index=np.arange(len(rows)) + header.index + 2,
+    ).set_axis(header.names, axis="columns")
+
+
+def _cell_text(cell: object) -> str:
+    # A workbook stores the ID 7 as the number 7.0.
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
