@@ -1,0 +1,122 @@
+"""A page of results as plain data. The window, the report and output folders all render this one form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import pandas as pd
+
+from experiment.files import check_output, replacing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Text:
+    """A paragraph, never read as markup. Line breaks are kept."""
+
+    text: str
+    style: Literal["plain", "note", "warning", "equations"] = "plain"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Shown rounded and cut to its first rows; saved whole as `name`.csv, without the index."""
+
+    name: str
+    caption: str
+    frame: pd.DataFrame
+    shown: bool = True
+    """False for a table that is only there to be saved."""
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    caption: str
+    figure: Figure
+    """From `analysis.figures.style.new_figure`. It passes between processes, so it may hold no lambda."""
+
+
+Item = Text | Table | Plot
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    items: Sequence[Item]
+
+
+Page = list[Section]
+
+
+def marked(page: Page, mark: str) -> Page:
+    """Put `mark`, such as "Simulated data", in every caption, and in each figure so that a saved one bears it too."""
+
+    def mark_item(item: Item) -> Item:
+        if not mark or isinstance(item, Text):
+            return item
+        if isinstance(item, Plot):
+            from analysis.figures.style import stamp
+
+            stamp(item.figure, mark)
+        return replace(item, caption=f"{mark}. {item.caption}")
+
+    return [Section(section.title, [mark_item(item) for item in section.items]) for section in page]
+
+
+def save_item(item: Table | Plot, path: Path, *inputs: Path) -> None:
+    """A table as CSV; a figure in the format that the path's ending names."""
+    check_output(path, *inputs)
+    if isinstance(item, Plot):
+        from analysis.figures.style import save_figure
+
+        save_figure(item.figure, path)
+    else:
+        with replacing(path) as draft:
+            item.frame.to_csv(draft, index=False)
+
+
+def save_page(page: Page, folder: Path, *inputs: Path, formats: Sequence[str] = ("png", "svg", "pdf")) -> list[Path]:
+    """Write each table and figure under its name, and the words around them as README.txt."""
+    files = {
+        folder / f"{item.name}.{ending}": item
+        for section in page
+        for item in section.items
+        if not isinstance(item, Text)
+        for ending in (formats if isinstance(item, Plot) else ("csv",))
+    }
+    readme = folder / "README.txt"
+    for path in (*files, readme):
+        check_output(path, *inputs)
+    for path, item in files.items():
+        save_item(item, path)
+    with replacing(readme) as draft:
+        draft.write_text("\n\n".join(_paragraphs(page)) + "\n", encoding="utf-8")
+    return [*files, readme]
+
+
+def _paragraphs(page: Page) -> Iterator[str]:
+    for section in page:
+        yield section.title.upper()
+        for item in section.items:
+            yield item.text if isinstance(item, Text) else f"{item.name}: {item.caption}"
+
+
+def rounded(frame: pd.DataFrame) -> list[list[str]]:
+    """A table's cells as a reader sees them."""
+    return [[_cell(value) for value in row] for row in frame.itertuples(index=False)]
+
+
+def _cell(value: object) -> str:
+    if pd.isna(value):
+        return ""
+    if not isinstance(value, float):
+        return str(value)
+    if value.is_integer() and abs(value) < 1e9:
+        return f"{value:.0f}"
+    return f"{value:.1f}" if 100 <= abs(value) < 1e9 else f"{value:#.3g}"

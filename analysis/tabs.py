@@ -1,0 +1,58 @@
+"""The tabs of the analysis window, which are also the parts of the report. To add one, add it to TABS.
+
+Pages are named here and not imported, so that the window's own process never loads pandas or Matplotlib.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Field:
+    """An input, which reaches the page's function as the keyword `name`. The default's type chooses the widget."""
+
+    name: str
+    label: str
+    default: bool | int | str | None
+    """None asks for an optional file, and gives a Path or None."""
+    choices: tuple[str, ...] = ()
+    models: bool = False
+    """Offer the task's models after `choices`."""
+    low: int = 0
+    high: int = 1_000_000
+
+
+FieldValue = bool | int | str | Path | None
+
+
+@dataclass(frozen=True)
+class Action:
+    page: str
+    """"module:function", called in the worker as function(analysis, progress, **fields), and returning a Page."""
+    button: str = ""
+    """With no button, the page is made as soon as the tab is shown or a field changes."""
+    fields: tuple[Field, ...] = ()
+
+
+@dataclass(frozen=True)
+class Tab:
+    title: str
+    actions: tuple[Action, ...]
+    hint: str = ""
+    """What the tab says until a button is pressed."""
+    in_report: bool = True
+    """The report holds the first action's page, with its fields' defaults."""
+    on_design: bool = False
+    """Works from a study's design and not from its data: offered for studies alone, even those with no sessions."""
+
+
+_SIMULATED_MODEL = Field("model", "Model", "best", ("best",), models=True)
+
+TABS = (
+    Tab("Overview", (Action("analysis.pages.overview:overview"),)),
+    Tab("Curves", (Action("analysis.pages.curves:curves", fields=(_SIMULATED_MODEL,)),)),
+    Tab("Latent traces", (Action("analysis.pages.latents:latents", fields=(_SIMULATED_MODEL,)),)),
+    Tab("Models", (Action("analysis.pages.models:comparison"),)),
+    Tab("Parameters", (Action("analysis.pages.models:parameters", fields=(_SIMULATED_MODEL,)),)),
+    Tab("People", (Action("analysis.pages.people:people"),)),
+)
