@@ -61,7 +61,7 @@ class Texts(Settings):
     optional_hint: str = setting("Type your answer, or leave it empty. Enter goes on.", "Under a short typed answer.")
     age: str = setting("How old are you, in years?", "Asks for age.")
     gender: str = setting("What is your gender?", "Asks for gender.")
-    genders: list[str] = setting(["Woman", "Man", "Non-binary"], "The listed genders.", min_length=1, max_length=4)
+    genders: list[str] = setting(["Woman", "Man", "Non-binary"], "The listed genders.", min_length=1, max_length=3)
     gender_other: str = setting("I would rather describe it myself", "Leads to a typed answer.")
     no_answer: str = setting("I would rather not say", "Skips an optional question.")
     keep_question: str = setting("Now that you know this, may we keep your data?", "Follows the debrief.")
@@ -71,8 +71,17 @@ class Texts(Settings):
     remove_yes: str = setting("Remove my data", "The answer that confirms the removal.")
     remove_no: str = setting("Keep my data after all", "The answer that takes the removal back.")
     paused: str = setting("Paused\nNothing is lost. Call the experimenter if you need help.", "The pause screen.")
+    paused_hint: str = setting(
+        "Space continues; if it does not, click this window first.\nExperimenter: E to stop.", "Under the pause screen."
+    )
+    stop_question: str = setting("Experimenter: stop this session?", "The second step of stopping early.")
+    stop_no: str = setting("No, go back", "The answer that does not stop.")
+    stop_for_now: str = setting("Stop for now; it can be resumed", "The answer that leaves the session unfinished.")
+    stop_for_good: str = setting("End it for good, with the debrief", "The answer for a person who leaves.")
     welcome_back: str = setting("Welcome back\nYou will go on from where you stopped.", "Opens a resumed session.")
     closing: str = setting("Thank you\nPlease tell the experimenter that you have finished.", "The closing screen.")
+    problem: str = setting("Please call the experimenter", "Heads the reason why the task had to stop.")
+    closing_hint: str = setting("Experimenter: Esc", "Under the closing screen.")
 
     def check_blanks(self, anywhere: Mapping[str, object]) -> None:
         """A misspelt blank would reach a participant in braces, so it is refused."""

@@ -73,7 +73,7 @@ def load_picture(file: Path, side_px: int) -> "Image":
 
 def _render_svg(file: Path, side_px: int) -> "Image":
     from PIL import Image
-    from PyQt5.QtCore import Qt
+    from PyQt5.QtCore import Qt, qInstallMessageHandler
     from PyQt5.QtGui import QImage, QPainter
     from PyQt5.QtSvg import QSvgRenderer
 
@@ -87,7 +87,9 @@ def _render_svg(file: Path, side_px: int) -> "Image":
     canvas = QImage(size, QImage.Format_RGBA8888)
     canvas.fill(Qt.GlobalColor.white)
     painter = QPainter(canvas)
+    handler = qInstallMessageHandler(lambda *_: None)  # Qt warns of a font size that no picture uses.
     renderer.render(painter)
+    qInstallMessageHandler(handler)
     painter.end()
     pixels = canvas.constBits().asstring(canvas.sizeInBytes())  # type: ignore[union-attr]
     return Image.frombytes("RGBA", (size.width(), size.height()), pixels)

@@ -73,6 +73,7 @@ class UltimatumTexts(Texts):
     fairness: str = setting("How fair was this offer?", "Asks for the rating.")
     fairness_low: str = setting("Strongly unfair", "Labels 1.")
     fairness_high: str = setting("Strongly fair", "Labels 7.")
+    offer_was: str = setting("The offer was\n{offer}", "Repeats the offer above the feedback.")
     you_chose: str = setting("You chose", "Above the participant's choice.")
     teacher_chose: str = setting("{teacher} would have chosen", "Above the Teacher's choice.")
     teacher_rated: str = setting("Their fairness rating: {rating} of 7", "Gives the Teacher's rating.")

@@ -1,0 +1,149 @@
+"""The log on disk: append-only JSON lines, each with a checksum that also covers its line number."""
+
+import json
+import os
+import shutil
+import sys
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from filelock import FileLock, Timeout
+
+from conditions.errors import UserError
+from experiment.files import LOG_NAME
+
+LOG_FORMAT = 1
+LOCK_NAME = ".lock"
+MIN_FREE_BYTES = 1_000_000
+"""The task stops while there is still room, so that no answer meets a full disk."""
+
+Entry = dict[str, Any]
+_CHECK_LENGTH = len(b',"check":"00000000"}')
+
+
+def _sealed(body: bytes, number: int) -> bytes:
+    return b'%b,"check":"%08x"}' % (body, zlib.crc32(body, number))
+
+
+def _is_sound(line: bytes, number: int) -> bool:
+    return line == _sealed(line[:-_CHECK_LENGTH], number)
+
+
+def whole_lines(path: Path) -> tuple[list[bytes], bytes]:
+    """The log's lines, checked, and the torn end that a crash in mid-write left, if any."""
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Restore it from a backup or another booth.") from error
+    lines, torn = content.rstrip(b"\r\n").splitlines(), b""
+    # A torn line lacks its line break or, after a power cut, holds zeros where its bytes never arrived.
+    if lines and not _is_sound(lines[-1], len(lines)) and (not content.endswith(b"\n") or b"\0" in lines[-1]):
+        torn = content[content.rindex(lines.pop()) :]
+    for number, line in enumerate(lines, 1):
+        if not _is_sound(line, number):
+            raise UserError(
+                f"{path}, line {number}, is damaged: it was changed, or a line before it is gone. Restore the file "
+                "from a backup or another booth, or move this session's folder out of the study to go on without it."
+            )
+    return lines, torn
+
+
+def read_log(path: Path) -> list[Entry]:
+    lines, _ = whole_lines(path)
+    entries = json.loads(b"[%b]" % b",".join(lines))
+    if entries and entries[0]["format"] > LOG_FORMAT:
+        raise UserError(f"{path} has format {entries[0]['format']}; this Fairlab reads {LOG_FORMAT}. Update Fairlab.")
+    return entries
+
+
+def sync_file(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # There, fsync stops at the drive's own cache.
+        import fcntl
+        from contextlib import suppress
+
+        with suppress(OSError):  # Network shares do not offer it.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a new or renamed entry survive a power cut. Windows journals these itself."""
+    if sys.platform != "win32":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+class LogWriter:
+    def __init__(self, path: Path, file: BinaryIO, lines: int) -> None:
+        self._path, self._file, self._lines = path, file, lines
+
+    def write(self, entry: Entry) -> None:
+        """Once this returns, the entry survives the death of the process."""
+        body = json.dumps(entry | {"at": round(time.time(), 3)}, separators=(",", ":"), allow_nan=False)[:-1]
+        line = _sealed(body.encode(), self._lines + 1) + b"\n"
+        with disk_errors(self._path):
+            while line:  # A nearly full disk takes part of a line, and refuses only the rest.
+                line = line[self._file.write(line) :]
+        self._lines += 1
+
+    def sync(self) -> None:
+        """Once this returns, the entries survive a power cut, and there is room for more."""
+        with disk_errors(self._path):
+            sync_file(self._file.fileno())
+            self._path.stat()  # Writing to a file that was deleted would otherwise go on without a word.
+            if shutil.disk_usage(self._path.parent).free < MIN_FREE_BYTES:
+                raise OSError(0, "The disk is full")
+
+
+@contextmanager
+def disk_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(
+            f"Cannot write to {path}: {error.strerror}. What was saved before is kept. Free some space, reconnect the "
+            "drive or allow writing there, then resume or start the session."
+        ) from error
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Be the only process that changes this session. The system lets go when the process dies."""
+    lock = FileLock(folder / LOCK_NAME, timeout=0.5)
+    with disk_errors(folder):
+        try:
+            lock.acquire()
+        except Timeout as error:
+            raise UserError(f"{folder.name} is running in another window. Finish or stop it there first.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def appending(folder: Path) -> Iterator[LogWriter]:
+    """Open a session's log, new or not, for its one writer."""
+    path = folder / LOG_NAME
+    with locked(folder):
+        lines, torn = whole_lines(path) if path.exists() else ([], b"")
+        with disk_errors(path):
+            file = path.open("ab", buffering=0)
+        with file:
+            writer = LogWriter(path, file, len(lines))
+            with disk_errors(path):
+                content = path.read_bytes()
+                sound = content.removesuffix(torn).rstrip(b"\r\n") + b"\n" * bool(lines)
+                if content != sound:
+                    file.truncate(len(sound) - bool(lines))
+                    file.write(b"\n" * bool(lines))
+            if torn:
+                writer.write({"type": "torn", "bytes": torn.rstrip(b"\0").decode("latin-1")})
+            yield writer

@@ -1,0 +1,139 @@
+"""What a session's log says: its trials, its answers and how it stands."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from conditions.columns import PERSON_COLUMNS, TRIAL_COLUMNS, TaskName
+from conditions.design import PRESETS, Design, check_design
+from conditions.errors import UserError
+from conditions.plan import Plan, Row
+from experiment.files import LOG_NAME
+from experiment.log import Entry, read_log
+
+Kind = Literal["real", "pilot", "simulated"]
+KINDS: tuple[Kind, ...] = ("real", "pilot", "simulated")
+_WHO = ("participant", "condition", "preset", "kind", "design_version")
+_TIMED_COLUMNS = {name: (f"{name}_due_s", f"{name}_onset_s") for name in ("fixation", "stimulus", "feedback")}
+
+
+@dataclass(frozen=True)
+class Options:
+    """How a session was started, and so how it is resumed."""
+
+    windowed: bool = False
+    screen: int = 0
+    trials_only: bool = False
+    first_trial: int = 0
+    """The index in the plan at which a pilot starts."""
+
+
+class SessionRecord:
+    """The same for a log that was read and for one that is being written."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.entries: list[Entry] = []
+        self.done: dict[int, Row] = {}
+        """The trials that were run, by their index in the plan."""
+        self.answers: dict[tuple[str, str], Any] = {}
+        """By question, and by what it was about."""
+        self._break_s = 0.0
+        for entry in entries:
+            self.add(entry)
+
+    def add(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        match entry["type"]:
+            case "trial":
+                self.done[entry["index"]] = {"late": 0, "break_s": round(self._break_s, 3)}
+                self._break_s = 0.0
+                self._extend_trial(entry)
+            case "addition":
+                self._extend_trial(entry)
+            case "answer":
+                self.answers[entry["question"], entry["about"]] = entry["value"]
+            case "break":
+                self._break_s += entry["length_s"]
+
+    def _extend_trial(self, entry: Entry) -> None:
+        row = self.done[entry["index"]]
+        row.update(entry)
+        for name, due_s, onset_s, late, _ in entry["flips"]:
+            if name in _TIMED_COLUMNS:
+                due_column, onset_column = _TIMED_COLUMNS[name]
+                row[due_column], row[onset_column] = due_s, onset_s
+            row["late"] |= late
+
+    def of_type(self, kind: str) -> list[Entry]:
+        return [entry for entry in self.entries if entry["type"] == kind]
+
+    @property
+    def start(self) -> Entry:
+        return self.entries[0]
+
+    @property
+    def participant(self) -> str:
+        return self.start["participant"]
+
+    @property
+    def task_name(self) -> TaskName:
+        return PRESETS[self.start["preset"]][0].task_name
+
+    @property
+    def options(self) -> Options:
+        return Options(**self.start["options"])
+
+    @cached_property
+    def design(self) -> Design:
+        return check_design(self.entries[1]["design"], f"The design stored with {self.participant}")
+
+    @cached_property
+    def plan(self) -> Plan:
+        return Plan.from_json(self.entries[2]["plan"])
+
+    @property
+    def state(self) -> str:
+        """Only an unfinished session can be resumed."""
+        ends = self.of_type("end")
+        return ends[0]["state"] if ends else "unfinished"
+
+    def trials(self) -> list[Row]:
+        """The trial table."""
+        names = [column.name for column in TRIAL_COLUMNS[self.task_name]]
+        who = self._who()
+        about: dict[str, Row] = {}
+        for (question, subject), value in self.answers.items():
+            about.setdefault(subject, {})[question] = value
+        rows = (row | who | about.get(row.get("partner"), {}) for row in self.done.values())  # type: ignore[arg-type]
+        return [dict(zip(names, map(row.get, names), strict=True)) for row in rows]
+
+    def person(self) -> Row:
+        """This session's row of the participants' table."""
+        main = [row for row in self.done.values() if row["phase"] != "practice"]
+        known = {
+            **self.start,
+            **self._who(),
+            **{question: value for (question, about), value in self.answers.items() if not about},
+            "state": self.state,
+            "trials_done": len(self.done),
+            "response_rate": sum(row["key"] is not None for row in main) / len(main) if main else None,
+            "late_trials": sum(row["late"] for row in self.done.values()),
+            "interruptions": len(self.of_type("break")),
+            "earned_cents": sum(row.get("shown_self_cents") or 0 for row in main),
+        }
+        return {column.name: known.get(column.name) for column in PERSON_COLUMNS}
+
+    def _who(self) -> Row:
+        return {name: self.start[name] for name in _WHO} | {"participant": self.participant}
+
+
+def read_session(folder: Path) -> SessionRecord:
+    entries = read_log(folder / LOG_NAME)
+    if len(entries) < 3:
+        raise UserError(
+            f"{folder / LOG_NAME} is cut off at line {len(entries) + 1}, before its plan. Restore it from a backup or "
+            "another booth, or move this session's folder out of the study."
+        )
+    return SessionRecord(entries)

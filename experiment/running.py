@@ -1,0 +1,126 @@
+"""Starting and resuming sessions, in a window or with a simulated person."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from conditions.design import Design
+from conditions.errors import UserError
+from conditions.plan import Plan, make_plan
+from experiment.csv_tables import write_session_tables
+from experiment.enrol import check_enrolment, enrol
+from experiment.log import appending
+from experiment.machine import require_screen, task_running
+from experiment.record import Kind, Options, SessionRecord, read_session
+from experiment.robot import Person, RobotStage
+from experiment.session import Session
+from experiment.stage import Pause, Question, Stage
+from experiment.study import Study
+from experiment.visit import visit
+from experiment.withdrawal import withdraw
+from stimuli import pages
+from stimuli.pictures import picture_files, picture_names
+
+PersonMaker = Callable[[Design, Plan, int], Person]
+"""Makes a simulated person from a design, a plan and a seed."""
+
+_PROBLEM_S = 5.0
+
+
+def starting_points(study: Study) -> dict[str, int]:
+    """Where a pilot can start, as an index in the plan: each phase by its name, and each block by its number."""
+    design = study.design
+    points: dict[str, int] = {}
+    for row in make_plan(design, design.conditions[0], 0, picture_names(design, study.folder)).rows():
+        points.setdefault(str(row.get("block") or row["phase"]), row["index"])
+        points.setdefault(row["phase"], row["index"])
+    return points
+
+
+def run(study: Study, participant: str, kind: Kind, options: Options, condition: str | None = None) -> SessionRecord:
+    check_enrolment(study, participant, kind)
+    # The window opens first, so that a screen or keyboard that fails uses up no ID.
+    with window(study, study.design, options) as stage:
+        folder = enrol(study, participant, kind, options, condition)
+        return _close(stage, _sit(study, folder, lambda _: stage))
+
+
+def resume(study: Study, participant: str, screen: int | None = None) -> SessionRecord:
+    folder = study.session_folder(participant)
+    with appending(folder):  # A session that is running must not even lose focus to a second window.
+        record = _resumable(folder)
+    if record.start["kind"] == "simulated":
+        raise UserError(f"{record.participant} is simulated, and cannot be resumed. Run a new simulated session.")
+    options = record.options if screen is None else replace(record.options, screen=screen)
+    with window(study, record.design, options) as stage:
+        return _close(stage, _sit(study, folder, lambda _: stage))
+
+
+def run_robot(
+    study: Study, participant: str, make_person: PersonMaker, options: Options, condition: str | None = None
+) -> SessionRecord:
+    def stage_for(record: SessionRecord) -> Stage:
+        return RobotStage(make_person(record.design, record.plan, record.start["seed"]), record)
+
+    return _sit(study, enrol(study, participant, "simulated", options, condition), stage_for)
+
+
+@contextmanager
+def window(study: Study, design: Design, options: Options) -> Iterator[Stage]:
+    require_screen()
+    with task_running():
+        from experiment.display.stage import open_stage
+
+        with open_stage(design.display, picture_files(design, study.folder), options) as stage:
+            try:
+                yield stage
+            except UserError as error:
+                with suppress(Pause, UserError):
+                    stage.show("page", pages.notice(f"{design.texts.problem}\n{error}", ""), _PROBLEM_S, pausable=False)
+                    stage.finish()
+                raise
+
+
+def _resumable(folder: Path) -> SessionRecord:
+    record = read_session(folder)
+    if record.state != "unfinished":
+        raise UserError(
+            f"{record.participant} is over ({record.state}). A person who has reached the debrief cannot be resumed."
+        )
+    return record
+
+
+def _sit(study: Study, folder: Path, stage_for: Callable[[SessionRecord], Stage]) -> SessionRecord:
+    with appending(folder) as log:
+        record = _resumable(folder)
+        visit(Session(record.design, record, log, stage_for(record)))
+    if reason := removal_reason(record):
+        withdraw(study, record.participant, reason)
+        return record
+    try:
+        write_session_tables(folder, record)
+    except UserError as error:
+        print(f"The session is safe in its log, but its tables were not renewed. {error}", file=sys.stderr)
+    return record
+
+
+def removal_reason(record: SessionRecord) -> str | None:
+    """Why the person's own answers say that nothing of theirs may be kept."""
+    if record.answers.get(("consent", "")) == "declined":
+        return "declined consent"
+    return "asked for removal after the debrief" if record.answers.get(("keeps_data", "")) is False else None
+
+
+def _close(stage: Stage, record: SessionRecord) -> SessionRecord:
+    """A real participant is left with a neutral screen, which only the experimenter's Escape closes."""
+    if record.start["kind"] == "real" and (record.state != "unfinished" or removal_reason(record)):
+        words = record.design.texts
+        while True:
+            try:
+                stage.ask(Question(pages.notice(words.closing, words.closing_hint), keys=[]))
+            except Pause as pause:
+                if str(pause) == "escape":
+                    break
+    return record

@@ -1,0 +1,173 @@
+"""The verbs of a task's script. Each shows something and logs what came of it, and all of them can be paused."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import astuple, replace
+from datetime import datetime
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, Generic, Protocol, TypeVar
+
+from conditions.columns import TRIAL_COLUMNS
+from conditions.design import Design
+from conditions.plan import Row
+from conditions.texts import fill
+from experiment.enrol import trials_to_run
+from experiment.log import Entry
+from experiment.record import SessionRecord
+from experiment.stage import Pause, Question, Response, Stage
+from stimuli import pages
+from stimuli.screens import Screen
+
+D = TypeVar("D", bound=Design, covariant=True)
+T = TypeVar("T")
+
+
+class Stop(Exception):  # noqa: N818
+    """The experimenter stopped the session for now."""
+
+
+class Leave(Stop):
+    """The participant is leaving for good."""
+
+
+class Log(Protocol):
+    def write(self, entry: Entry) -> None: ...
+    def sync(self) -> None: ...
+
+
+class Session(Generic[D]):
+    def __init__(self, design: D, record: SessionRecord, log: Log, stage: Stage) -> None:
+        self.design, self.record, self.stage, self._log = design, record, stage, log
+        self._blanks = design.blanks()
+        self._columns = {column.name for column in TRIAL_COLUMNS[design.task_name]}
+        started = datetime.fromisoformat(record.start["started"])
+        self._clock_offset_s = time.time() - started.timestamp() - stage.now_s()
+        self._sync_s: float | None = None
+        self._paused = False
+
+    def text(self, template: str, **blanks: object) -> str:
+        return fill(template, {**self._blanks, **blanks})
+
+    def remaining(self, column: str) -> Iterator[list[Row]]:
+        """The trials still to run, in blocks or phases."""
+        todo = [
+            row for row in trials_to_run(self.record.plan, self.record.options) if row["index"] not in self.record.done
+        ]
+        return (list(rows) for _, rows in groupby(todo, itemgetter(column)))
+
+    # Trials
+
+    def choice(
+        self, question: Question, lead_in: Sequence[tuple[str, Screen, float]], then: Sequence[Screen]
+    ) -> Response:
+        """Show the timed screens that lead in, then ask. `then` is whatever may follow the answer."""
+        self.stage.prepare(*(screen for _, screen, _ in lead_in), question.screen, *then)
+
+        def attempt() -> Response:
+            for name, screen, duration_s in lead_in:
+                self.stage.show(name, screen, duration_s)
+            return self.stage.ask(question)
+
+        return self.despite_pauses(attempt)
+
+    def log_trial(self, trial: Row, response: Response, **outcome: Any) -> None:
+        planned = {name: value for name, value in trial.items() if name in self._columns}
+        answer = {
+            "key": response.key,
+            "rt_s": response.rt_s,
+            "early_presses": len(response.early),
+            "early": response.early,
+        }
+        self._write("trial", index=trial["index"], **planned, **answer, **outcome, flips=self._take_flips())
+
+    def add_to_trial(self, trial: Row, **columns: Any) -> None:
+        self._write("addition", index=trial["index"], **columns, flips=self._take_flips())
+
+    def feedback(self, trial: Row, screen: Screen, **shown: Any) -> None:
+        """`shown` is logged only once it is on screen. The disk is synced while it stays there."""
+        self.stage.show("feedback", screen, self.design.timing.feedback_s, pausable=False)
+        self.add_to_trial(trial, **shown, previous_sync_s=self._sync_s)
+        before = time.perf_counter()
+        self._log.sync()
+        self._sync_s = round(time.perf_counter() - before, 6)
+
+    def _take_flips(self) -> list[tuple[Any, ...]]:
+        def on_session_clock(seconds: float) -> float:
+            return round(seconds + self._clock_offset_s, 6)
+
+        flips, self.stage.flips = self.stage.flips, []
+        return [
+            astuple(replace(f, due_s=on_session_clock(f.due_s), onset_s=on_session_clock(f.onset_s))) for f in flips
+        ]
+
+    # Everything around the trials
+
+    def log(self, kind: str, **fields: Any) -> None:
+        self._write(kind, **fields, flips=self._take_flips())
+        self._log.sync()
+
+    def _write(self, kind: str, **fields: Any) -> None:
+        entry = {"type": kind, **fields}
+        self._log.write(entry)
+        self.record.add(entry)
+
+    def once(self, question: str, ask: Callable[[], T], about: str = "") -> T:
+        """Ask and log the answer, unless the log already has it."""
+        if (question, about) not in self.record.answers:
+            self.log("answer", question=question, about=about, value=ask())
+        return self.record.answers[question, about]
+
+    def wait(self, screen: Screen, keys: Sequence[str] = ("space",)) -> str | None:
+        return self.despite_pauses(partial(self.stage.ask, Question(screen, keys))).key
+
+    def notice(self, text: str, **blanks: object) -> None:
+        self.wait(pages.notice(self.text(text, **blanks), self.text(self.design.texts.go_on)))
+
+    def read(self, texts: Sequence[str]) -> None:
+        """Pages that turn back and forth."""
+        words, index = self.design.texts, 0
+        while index < len(texts):
+            back = self.text(words.previous_page) if index else ""
+            screen = pages.page(self.text(texts[index]), index + 1, len(texts), back, self.text(words.next_page))
+            index += -1 if self.wait(screen, ["space", "right", *["left"] * bool(index)]) == "left" else 1
+
+    def choose(self, question: str, answers: Sequence[str], title: str = "", usual: int = 0) -> int:
+        """A number picks and Enter confirms, so that a stray key decides nothing. Simulated people pick `usual`."""
+        draw = partial(pages.options, self.text(title), self.text(question), [self.text(answer) for answer in answers])
+        numbers = [str(index + 1) for index in range(len(answers))]
+        chosen, keys = None, [numbers[usual], *numbers]
+        while True:
+            key = self.wait(draw(chosen, self.text(self.design.texts.choose_hint)), keys)
+            if chosen is not None and key == "return":
+                return chosen
+            chosen, keys = int(str(key)) - 1, ["return", *numbers]
+
+    # Pausing
+
+    def despite_pauses(self, attempt: Callable[[], T]) -> T:
+        while True:
+            try:
+                return attempt()
+            except Pause as pause:
+                if not self._paused:
+                    self._pause(str(pause))
+
+    def _pause(self, reason: str) -> None:
+        words, since_s = self.design.texts, self.stage.now_s()
+        screen = pages.notice(self.text(words.paused), self.text(words.paused_hint))
+        # With no debrief to give, a pilot of the trials alone can only be stopped for now.
+        ways = [words.stop_no, words.stop_for_now, *[words.stop_for_good] * (not self.record.options.trials_only)]
+        self._paused = True
+        try:
+            with suppress(Pause):
+                self.stage.finish()
+            self.log("pause", reason=reason)
+            while self.wait(screen, ["space", "e"]) == "e":
+                if way := self.choose(words.stop_question, ways):
+                    raise Stop if way == 1 else Leave
+        finally:
+            self._paused = False
+        self.log("break", reason=reason, length_s=round(self.stage.now_s() - since_s, 3))

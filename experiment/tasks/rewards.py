@@ -1,0 +1,77 @@
+"""Shared rewards: learn which key pays most for each picture, while a partner takes a share."""
+
+from functools import partial
+
+from conditions.plan import Row
+from conditions.rewards.design import RewardsDesign
+from conditions.rewards.payoff import payoff
+from experiment.session import Session
+from experiment.stage import Question, Slider
+from stimuli import pages
+from stimuli import rewards as screens
+from stimuli.screens import CROSS, Screen
+
+
+def response_keys(design: RewardsDesign) -> list[str]:
+    return design.task.keys
+
+
+def run_trials(session: Session[RewardsDesign]) -> None:
+    for block in session.remaining("block"):
+        _open_block(session, block[0])
+        for trial in block:
+            run_trial(session, trial)
+
+
+def _open_block(session: Session[RewardsDesign], first: Row) -> None:
+    words, say, planned = session.design.texts, session.text, session.record.plan.trials
+    title = say(words.block_title, block=first["block"]) if first["block"] else say(words.practice_title)
+    pictures = sorted(set(planned["stimulus"][planned["block"] == first["block"]].tolist()))
+    keys, go_on = session.design.task.keys, say(words.go_on)
+    session.wait(screens.block_pictures(title, say(words.block_pictures), pictures, go_on))
+    session.wait(screens.block_partner(say(words.block_partner), first["partner"], say(words.block_keys), keys, go_on))
+
+
+def run_trial(session: Session[RewardsDesign], trial: Row) -> None:
+    task, timing = session.design.task, session.design.timing
+
+    # Every outcome is made ready beforehand, so that feedback can follow the key at once.
+    outcomes: dict[str | None, Row] = {None: {}}
+    feedback: dict[str | None, Screen] = {None: pages.message(session.text(session.design.texts.too_slow))}
+    for action, (key, level) in enumerate(zip(task.keys, trial["levels"], strict=True), 1):
+        paid = {name: value.item() for name, value in payoff(task, trial["split"], level).items()}
+        outcomes[key] = {"action": action, "rewardingness": level, **paid}
+        feedback[key] = _feedback(session, trial, paid)
+
+    # The cross, then the picture until a key or the deadline.
+    picture = Question(
+        screens.card(trial["stimulus"]), task.keys, "stimulus", trial, timing.deadline_s, timing.min_rt_s
+    )
+    response = session.choice(picture, [("fixation", CROSS, timing.fixation_s)], then=list(feedback.values()))
+    session.log_trial(trial, response, **outcomes[response.key])
+
+    # Both parts of the reward, or a request to be faster.
+    session.feedback(trial, feedback[response.key])
+
+
+def _feedback(session: Session[RewardsDesign], trial: Row, paid: Row) -> Screen:
+    own, other = (session.design.money.text(paid[f"shown_{whose}_cents"]) for whose in ("self", "partner"))
+    return screens.feedback(session.text(session.design.texts.you), own, trial["partner"], other, trial["split"])
+
+
+def ask_afterwards(session: Session[RewardsDesign]) -> None:
+    ratings = session.record.plan.ratings
+    if any((trait, partner) not in session.record.answers for partner, trait in ratings):
+        session.notice(session.design.texts.ratings_intro)
+    for partner, trait in ratings:
+        session.once(trait, partial(_rate, session, partner, trait), about=partner)
+
+
+def _rate(session: Session[RewardsDesign], partner: str, trait: str) -> int | None:
+    words = session.design.texts
+    question, *labels = map(
+        session.text, (getattr(words, trait), words.slider_low, words.slider_high, words.slider_hint)
+    )
+    slider = Slider(partial(pages.slider, question, screens.capitalised(partner), *labels), partner, trait)
+    session.despite_pauses(partial(session.stage.slide, slider))
+    return slider.value

@@ -1,0 +1,76 @@
+"""The screens that both experiments use around their trials."""
+
+from stimuli.screens import BLACK, PALE, PANEL, Box, Screen, Text, footer, heading, key_row, keycap, spread
+
+SLIDER_WIDTH = 1.0
+
+
+def page(text: str, number: int, count: int, back: str, onward: str) -> Screen:
+    title, _, body = text.partition("\n")
+    return (
+        heading(title),
+        Text(body, y=-0.03, height=0.64, align="left"),
+        Text(back, -0.38, -0.43, 0.027, 0.4, 0.08, PALE, align="left"),
+        footer(f"{number} / {count}" if count > 1 else ""),
+        Text(onward, 0.38, -0.43, 0.027, 0.4, 0.08, PALE, align="right"),
+    )
+
+
+def notice(text: str, hint: str) -> Screen:
+    title, _, body = text.partition("\n")
+    y = 0.33 if len(body) > 160 else 0.14
+    return (heading(title, y), Text(body, y=-0.03, height=2 * y - 0.08), footer(hint))
+
+
+def message(text: str) -> Screen:
+    return (Text(text, size=0.05, height=0.3),)
+
+
+def key_check(prompt: str, keys: list[str], wanted: str) -> Screen:
+    return (Text(prompt, y=0.16), *key_row(keys, -0.03, wanted))
+
+
+def options(title: str, question: str, answers: list[str], chosen: int | None, hint: str) -> Screen:
+    screen: Screen = (heading(title, 0.39), Text(question, y=0.25, size=0.04, height=0.16), footer(hint))
+    for index, (answer, offset) in enumerate(zip(answers, spread(len(answers), 0.1), strict=True)):
+        y, lit = -0.1 - offset, index == chosen
+        screen += (
+            Box(0, y, 1.1, 0.088, PALE if lit else PANEL),
+            *keycap(str(index + 1), -0.5, y, lit, side=0.062),
+            Text(answer, 0.04, y, 0.033, 0.96, 0.085, BLACK if lit else PALE, align="left"),
+        )
+    return screen
+
+
+def slider(question: str, subject: str, low: str, high: str, hint: str, value: int | None) -> Screen:
+    y, end = -0.08, SLIDER_WIDTH / 2
+    screen: Screen = (
+        Text(question, y=0.3, size=0.04),
+        Text(subject, y=0.17, size=0.07, bold=True),
+        Box(0, y, SLIDER_WIDTH, 0.006),
+        *(Box(x, y, 0.004, 0.03) for x in (-end, 0, end)),
+        Text(f"0\n{low}", -end, y - 0.08, 0.028, 0.28),
+        Text(f"100\n{high}", end, y - 0.08, 0.028, 0.28),
+        footer(hint),
+    )
+    if value is None:
+        return screen
+    x = (value / 100 - 0.5) * SLIDER_WIDTH
+    return (*screen, Box(x, y, 0.018, 0.064, BLACK), Box(x, y, 0.01, 0.056), Text(str(value), x, y + 0.07, bold=True))
+
+
+def slider_value(x: float, y: float) -> int | None:
+    """The value under a click, or None if the click is nowhere near the line."""
+    if abs(y + 0.08) > 0.1 or abs(x) > SLIDER_WIDTH / 2 + 0.06:
+        return None
+    return max(0, min(100, round((x / SLIDER_WIDTH + 0.5) * 100)))
+
+
+def typed_answer(question: str, hint: str, tall: bool, text: str) -> Screen:
+    height = 0.48 if tall else 0.09
+    return (
+        Text(question, y=0.3 if tall else 0.12, size=0.04, height=0.18),
+        Box(0, -0.08, 1.1, height),
+        Text(text + "|", 0, -0.08, 0.032, 1.04, height - 0.02, BLACK, align="left"),
+        footer(hint),
+    )

@@ -1,0 +1,40 @@
+"""The screens of the shared-rewards task."""
+
+from stimuli.screens import BLACK, Box, Picture, Screen, Text, footer, heading, key_row, spread
+
+
+def capitalised(partner: str) -> str:
+    return partner[0].upper() + partner[1:]
+
+
+def card(name: str, x: float = 0, y: float = 0, side: float = 0.38) -> Screen:
+    return (Box(x, y, side, side), Picture(name, x, y, side * 0.88))
+
+
+def block_pictures(title: str, text: str, names: list[str], hint: str) -> Screen:
+    step = min(0.32, 1.26 / len(names))
+    places = zip(names, spread(len(names), step), strict=True)
+    cards = (part for name, x in places for part in card(name, x, -0.07, step * 0.9))
+    return (heading(title), Text(text, y=0.21, height=0.2), *cards, footer(hint))
+
+
+def block_partner(text: str, partner: str, keys_text: str, keys: list[str], hint: str) -> Screen:
+    return (
+        Text(text, y=0.24),
+        Text(capitalised(partner), y=0.11, size=0.08, bold=True),
+        Text(keys_text, y=-0.13, size=0.03),
+        *key_row(keys, -0.23),
+        footer(hint),
+    )
+
+
+def feedback(you: str, own: str, partner: str, other: str, split: float) -> Screen:
+    width, y = 0.9, -0.12
+    return (
+        Text(you, -0.25, 0.14, 0.038, 0.48),
+        Text(capitalised(partner), 0.25, 0.14, 0.038, 0.48),
+        Text(own, -0.25, 0.03, 0.085, 0.48, 0.13, bold=True),
+        Text(other, 0.25, 0.03, 0.085, 0.48, 0.13, bold=True),
+        Box(0, y, width, 0.07),
+        Box((split - 1) * width / 2, y, split * width, 0.07, BLACK),
+    )

@@ -1,0 +1,72 @@
+"""Screens as plain data. Lengths are in screen heights from the centre, and everything fits a 4:3 screen."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+BACKGROUND = "#6e6e6e"
+PANEL = "#565656"
+WHITE = "#ffffff"
+PALE = "#e2e2e2"
+BLACK = "#000000"
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    x: float = 0
+    y: float = 0
+    size: float = 0.036
+    width: float = 1.16
+    height: float = 0.12
+    """Text that would outgrow its width and height is drawn smaller."""
+    colour: str = WHITE
+    bold: bool = False
+    align: Literal["left", "center", "right"] = "center"
+
+
+@dataclass(frozen=True)
+class Box:
+    x: float
+    y: float
+    width: float
+    height: float
+    colour: str = WHITE
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    x: float
+    y: float
+    side: float
+
+
+Element = Text | Box | Picture
+Screen = tuple[Element, ...]
+
+BLANK: Screen = ()
+CROSS: Screen = (Box(0, 0, 0.06, 0.006), Box(0, 0, 0.006, 0.06))
+
+
+def heading(text: str, y: float = 0.37) -> Text:
+    return Text(text, y=y, size=0.048, height=0.15, bold=True)
+
+
+def footer(text: str) -> Text:
+    return Text(text, y=-0.43, size=0.027, height=0.09, colour=PALE)
+
+
+def keycap(key: str, x: float, y: float, lit: bool = False, side: float = 0.085) -> Screen:
+    label = Text(key.upper(), x, y, side * 0.48, side, side * 0.8, BLACK if lit else WHITE, bold=True)
+    face = Box(x, y, side - 0.006, side - 0.006, WHITE if lit else PANEL)
+    return (Box(x, y, side, side), face, label)
+
+
+def spread(count: int, step: float) -> list[float]:
+    """Evenly spaced places, centred on 0."""
+    return [(index - (count - 1) / 2) * step for index in range(count)]
+
+
+def key_row(keys: list[str], y: float, lit: str = "") -> Screen:
+    places = zip(keys, spread(len(keys), 0.115), strict=True)
+    return tuple(part for key, x in places for part in keycap(key, x, y, key == lit))
