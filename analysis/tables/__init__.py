@@ -98,7 +98,7 @@ def _choose(people: pd.DataFrame, options: TableOptions) -> tuple[pd.DataFrame, 
     if people.kind.nunique() > 1 and not options.all_kinds:
         unreal = people.kind != "real"
         if unreal.all():
-            raise UserError("These data mix pilot and simulated people, and hold no real ones. Add --all to use them.")
+            raise UserError("These data mix pilot and simulated people, and hold no real ones. --all includes them.")
         notes.append(f"Pilot and simulated people ({unreal.sum()}) are left aside. --all includes them.")
         people = people[~unreal]
     versions = people.get("design_version", pd.Series(dtype="str")).value_counts(sort=False)

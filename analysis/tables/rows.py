@@ -77,8 +77,8 @@ def in_order(trials: pd.DataFrame, shown: str) -> tuple[pd.DataFrame, list[str]]
         places.duplicated(),
         lambda row: (
             f"column trial: participant {trials.participant[row]} already has trial {trials.trial[row]:g} on "
-            f"row {(places == places.loc[row]).all(axis='columns').idxmax()}. Delete the double; or, if the count starts "
-            "again in each block or phase, say which column that is, as in --column block=THEIRS."
+            f"row {(places == places.loc[row]).all(axis='columns').idxmax()}. Delete the double; or, if the count "
+            "starts again in each block or phase, say which column that is, as in --column block=THEIRS."
         ),
     )
     notes = [] if was_in_order else ["The rows were put in order by phase, block and trial."]

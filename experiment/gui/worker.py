@@ -79,11 +79,16 @@ class Worker(QObject):
 
     def cancel(self) -> None:
         """Drop the job under way and all that wait."""
+        self.supersede()
+        if self._job:
+            self._grace.start()
+
+    def supersede(self) -> None:
+        """Cancel, but let the job under way take its time to notice: newer work wants the process warm."""
         self._waiting.clear()
-        if self._job and not self._job.cancelled:
+        if self._job:
             self._job.cancelled = True
             self._cancelled.value = True
-            self._grace.start()
         self.busy.emit(False)
 
     def close(self) -> None:
