@@ -1,0 +1,73 @@
+"""From a dataset to the fits table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analysis.dataset import Dataset
+from analysis.fitting.estimate import Estimates, fit_cohort
+from analysis.fitting.flags import as_cells, fit_flags, person_flags
+from analysis.models import Model, learning_trials, models_for, pack
+from analysis.models.columns import lacking, why_unavailable
+from experiment.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Fits:
+    table: pd.DataFrame
+    """A row for each participant and available model."""
+    unavailable: dict[str, str]
+    """Why each other model could not be fitted."""
+
+    def parameters(self, model: Model) -> pd.DataFrame:
+        """Indexed by participant, as `traces` and `replay` take them."""
+        return self.table[self.table["model"] == model.name].set_index("participant")[model.parameter_names].dropna()
+
+
+def fit(
+    dataset: Dataset, models: Sequence[Model] | None = None, method: str = "mle", progress: Progress = silent
+) -> Fits:
+    """Fit everyone by maximum likelihood ("mle") or maximum a posteriori ("map"). `nll` is never penalised."""
+    trials, priors_of = learning_trials(dataset.task, dataset.trials), _priors_of(dataset, method)
+    reasons = {model: why_unavailable(model, trials) for model in models or models_for(dataset.task)}
+    available = [model for model, reason in reasons.items() if not reason]
+    cohort = pack(dataset.task, trials)
+    estimates, of_people = fit_cohort(available, cohort, priors_of, progress), person_flags(cohort)
+    everyone = pd.Index(dataset.people["participant"])
+    parts = []
+    for model in available:
+        rows = _rows(model, estimates[model.name], cohort.participants)
+        rows["flags"] = as_cells(of_people | fit_flags(model, estimates[model.name], priors_of))
+        lacks = lacking(model, trials)
+        lacks = lacks[lacks.any(axis=1)]
+        rows = rows.drop(lacks.index).reindex(everyone).fillna({"n_trials": 0, "flags": "no_answers"})
+        rows.loc[lacks.index, "flags"] = as_cells({f"missing_data:{name}": lacks[name].to_numpy() for name in lacks})
+        parts.append(rows.assign(condition=dataset.people["condition"].to_numpy(), model=model.name))
+    columns = ["participant", "condition", "model", "n_trials", "nll", "aic", "bic", "flags"]
+    columns += dict.fromkeys(name for model in available for name in model.parameter_names)
+    table = pd.concat(parts).loc[everyone].reset_index() if parts else pd.DataFrame(columns=columns)
+    unavailable = {model.name: reason for model, reason in reasons.items() if reason}
+    return Fits(table[columns].astype({"n_trials": int}), unavailable)
+
+
+def profile_intervals(dataset: Dataset, model: Model, participant: str, method: str = "mle") -> pd.DataFrame:
+    """One person's `parameter`, `estimate`, `low` and `high`: the 95% profile interval. NaN if there is no fit."""
+    trials = learning_trials(dataset.task, dataset.trials)
+    trials = trials[trials["participant"] == participant]
+    table = pd.DataFrame({"parameter": model.parameter_names, "estimate": np.nan, "low": np.nan, "high": np.nan})
+    if trials.empty or why_unavailable(model, trials):
+        return table
+    cohort = pack(dataset.task, trials)
+    found = fit_cohort([model], cohort, _priors_of(dataset, method), exact_intervals=True)[model.name]
+    return table.assign(estimate=found.parameters[0], low=found.low[0], high=found.high[0])
+
+
+def _priors_of(dataset: Dataset, method: str) -> str | None:
+    return {"mle": None, "map": dataset.preset}[method]
+
+
+def _rows(model: Model, estimates: Estimates, participants: np.ndarray) -> pd.DataFrame:
+    scores = {name: getattr(estimates, name) for name in ("n_trials", "nll", "aic", "bic")}
+    return pd.DataFrame(scores | dict(zip(model.parameter_names, estimates.parameters.T, strict=True)), participants)

@@ -1,0 +1,133 @@
+"""People's trials, packed as the records that rules read."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.models.rule import MISSED
+from conditions.columns import OFFER_LEVELS, TaskName
+
+PAYS = ("pays_1", "pays_2", "pays_3")
+"""The columns that say what total each key would pay on a trial. Only simulation needs them."""
+
+PERSON = np.dtype([(name, np.int64) for name in ("start", "stop", "stimuli", "longest_gap")])
+_COMMON = [("row", "u4"), ("stimulus", "u4"), ("gap", "u4"), ("choice", "i1"), ("counts", "?")]
+_REWARDS = [("new_block", "?"), *((name, "f8") for name in ("split", "expected_total", "warmth", "competence"))]
+_ULTIMATUM = [("level", "u1"), ("teacher_choice", "i1"), ("offer", "i8")]
+
+Column = Callable[..., np.ndarray]
+
+
+def _fill_rewards(trials: np.ndarray, column: Column, person: np.ndarray) -> np.ndarray:
+    block = _groups(person, column("block"))
+    trials["new_block"] = np.diff(block, prepend=-1) != 0
+    for name in ("split", "expected_total"):
+        trials[name] = column(name)
+    for name in ("warmth", "competence"):
+        trials[name] = column(name) / 100 - 0.5
+    for key, name in enumerate(PAYS):
+        trials["pays"][:, key] = column(name, column("reward_total"))
+    return _groups(block, column("stimulus"))
+
+
+def _fill_ultimatum(trials: np.ndarray, column: Column, person: np.ndarray) -> np.ndarray:
+    trials["offer"] = np.nan_to_num(column("offer"), nan=50)
+    trials["level"] = np.searchsorted(OFFER_LEVELS, np.nan_to_num(column("offer_level")))
+    trials["teacher_choice"] = np.nan_to_num(column("teacher_reject"), nan=MISSED)
+    return _groups(person, trials["offer"])
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How one task's table becomes records."""
+
+    record: np.dtype
+    fill: Callable[[np.ndarray, Column, np.ndarray], np.ndarray]
+    """Fills the task's own fields, and returns which trials show one person the same stimulus."""
+    choice_column: str
+    first_choice: int
+    probability_columns: tuple[str, ...]
+    columns: tuple[str, ...]
+    """What every model of the task needs."""
+    scores_first_showing: bool
+
+    @property
+    def actions(self) -> int:
+        return len(self.probability_columns)
+
+
+LAYOUTS: dict[TaskName, Layout] = {
+    "rewards": Layout(
+        np.dtype([*_COMMON, *_REWARDS, ("pays", "f8", (3,))], align=True), _fill_rewards, "action", 1,
+        ("p_action_1", "p_action_2", "p_action_3"), ("action", "stimulus", "reward_total"), False,
+    ),
+    "ultimatum": Layout(
+        np.dtype([*_COMMON, *_ULTIMATUM], align=True), _fill_ultimatum, "reject", 0,
+        ("p_accept", "p_reject"), ("reject",), True,
+    ),
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Cohort:
+    task: TaskName
+    participants: np.ndarray
+    people: np.ndarray
+    """A PERSON for each participant: where their trials start and stop."""
+    trials: np.ndarray
+
+    @property
+    def scored(self) -> np.ndarray:
+        """Which trials enter the likelihood. They are the same for every model."""
+        return self.trials["counts"] & (self.trials["choice"] != MISSED)
+
+    @property
+    def person(self) -> np.ndarray:
+        """For each trial, its person's place in `participants`."""
+        return np.repeat(np.arange(len(self.people)), self.people["stop"] - self.people["start"])
+
+    @property
+    def choices(self) -> np.ndarray:
+        """As the trial table's `action` or `reject` has them: NaN for a missed trial."""
+        choice = self.trials["choice"]
+        return np.where(choice == MISSED, np.nan, choice + LAYOUTS[self.task].first_choice)
+
+    def count(self, which: np.ndarray) -> np.ndarray:
+        """For each person, how many of their trials are among `which`."""
+        return np.bincount(self.person[which], minlength=len(self.people))
+
+
+def pack(task: TaskName, columns: Mapping[str, Any] | pd.DataFrame) -> Cohort:
+    """Pack every row given. Each person's rows must be together and in order. Absent columns count as empty."""
+    layout = LAYOUTS[task]
+    person, participants = pd.factorize(np.asarray(columns["participant"]))
+    if (np.diff(person) < 0).any():
+        raise ValueError("each participant's rows must be together")
+    empty = np.full(len(person), np.nan)
+
+    def column(name: str, otherwise: np.ndarray = empty) -> np.ndarray:
+        return np.asarray(columns[name]) if name in columns else otherwise
+
+    people = np.zeros(len(participants), PERSON)
+    people["stop"] = np.bincount(person).cumsum()
+    people["start"][1:] = people["stop"][:-1]
+    trials = np.zeros(len(person), layout.record)
+    trials["row"] = np.arange(len(person)) - people["start"][person]
+    trials["choice"] = np.nan_to_num(column(layout.choice_column) - layout.first_choice, nan=MISSED)
+    stimulus = layout.fill(trials, column, person)
+    trials["stimulus"] = stimulus - stimulus[people["start"]][person]
+    order = np.argsort(stimulus, kind="stable")
+    trials["gap"][order[1:]] = np.where(np.diff(stimulus[order]) == 0, np.diff(order), 0)
+    trials["counts"] = layout.scores_first_showing | (trials["gap"] > 0)
+    people["stimuli"] = np.maximum.reduceat(trials["stimulus"], people["start"]) + 1
+    people["longest_gap"] = np.maximum.reduceat(trials["gap"], people["start"])
+    return Cohort(task, participants, people, trials)
+
+
+def _groups(outer: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Number the pairs of `outer` and `labels` in the order of their first appearance."""
+    codes, distinct = pd.factorize(labels, use_na_sentinel=False)
+    return pd.factorize(outer * len(distinct) + codes)[0]

@@ -1,0 +1,125 @@
+"""Turns a rule into a C function. Compiled code calls it by address, so one search serves every model."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import carray, types
+from numba.core import cgutils
+from numba.core.errors import NumbaError
+from numba.extending import intrinsic, register_jitable
+from numba.np.unsafe.ndarray import to_fixed_tuple
+
+from analysis.models.caching import cache_folder, caching_in
+from analysis.models.cohort import LAYOUTS
+from analysis.models.lanes import INLINED, WIDTH, Lanes, Vector, inlined
+from analysis.models.model import Model
+from analysis.models.rule import Run
+
+
+class RuleFailed(Exception):
+    """A compiled rule raised an error. Only running it as Python can tell which."""
+
+
+def latent_record(model: Model) -> np.dtype:
+    return np.dtype([(name, "f8") for name in model.latents] or [("nothing", "f8")])
+
+
+@cache
+def kernel(model: Model, kind: Vector = Lanes) -> int:
+    """The address to `call`. A rule that lanes cannot run, as with an `if` on a value, takes them one at a time."""
+    register_jitable(**INLINED, boundscheck=model.file is not None)(model.rule)
+    if kind != Lanes or model.file is None:
+        return _compile(model, kind, _all_at_once).address
+    needs_floats = cache_folder() / f"{model.rule.__module__}.floats"  # Finding that out again would take seconds.
+    if not needs_floats.exists():
+        try:
+            return _compile(model, kind, _all_at_once).address
+        except NumbaError:
+            pass
+    function = _compile(model, types.float64, _lane_by_lane)
+    needs_floats.touch()
+    return function.address
+
+
+@cache  # The address is good only while the function lives.
+def _compile(model: Model, kind: types.Type, wrap: Callable) -> Any:
+    layout, count = LAYOUTS[model.task], len(model.parameters)
+    entry = wrap(model.rule, count, layout.actions - 1)
+    # Numba names cache files and symbols after the function, and would take all these closures for one.
+    entry.__qualname__ = f"{model.rule.__module__.rpartition('.')[2]}_{model.rule.__name__}_{kind}"
+    parameters = types.UniTuple(kind, count) if isinstance(kind, Vector) else kind
+    pointed = parameters, numba.from_dtype(layout.record), kind, types.float64, numba.from_dtype(latent_record(model))
+    signature = types.intp(*map(types.CPointer, pointed), *[types.intp] * 5)
+    with caching_in(cache_folder()):
+        return numba.cfunc(signature, cache=True, error_model="numpy")(entry)
+
+
+def _all_at_once(rule: Callable, count: int, odds: int) -> Callable:
+    def entry(
+        parameters: Any, trials: Any, log_odds: Any, draws: Any, latents: Any,
+        rows: int, stimuli: int, longest_gap: int, drawn: int, traced: int,
+    ) -> int:  # fmt: skip
+        given = carray(trials, rows), stimuli, longest_gap, carray(log_odds, (rows, odds))
+        in_full = (Run(*given, carray(draws, drawn), carray(latents, traced)), *parameters[0])
+        # The constant zeros let the compiler strip simulation and tracing from this copy of the loop.
+        scoring_only = (Run(*given, carray(draws, 0), carray(latents, 0)), *parameters[0])
+        try:
+            if drawn or traced:
+                rule(*in_full)
+            else:
+                rule(*scoring_only)
+        except Exception:
+            return 0
+        return 1
+
+    return entry
+
+
+def _lane_by_lane(rule: Callable, count: int, odds: int) -> Callable:
+    def entry(
+        parameters: Any, trials: Any, log_odds: Any, draws: Any, latents: Any,
+        rows: int, stimuli: int, longest_gap: int, drawn: int, traced: int,
+    ) -> int:  # fmt: skip
+        for lane in range(1 if drawn or traced else WIDTH):
+            values = to_fixed_tuple(carray(parameters, (count, WIDTH))[:, lane], count)
+            given = carray(trials, rows), stimuli, longest_gap, carray(log_odds, (rows, odds, WIDTH))[:, :, lane]
+            arguments = (Run(*given, carray(draws, drawn), carray(latents, traced)), *values)
+            try:
+                rule(*arguments)
+            except Exception:
+                return 0
+        return 1
+
+    return entry
+
+
+@intrinsic
+def _call(typing: Any, address: types.Type, arguments: types.UniTuple) -> Any:
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        function = ir.FunctionType(cgutils.intp_t, [cgutils.intp_t] * len(arguments))
+        return builder.call(
+            builder.inttoptr(values[0], function.as_pointer()), cgutils.unpack_tuple(builder, values[1])
+        )
+
+    return types.intp(types.intp, types.UniTuple(types.intp, len(arguments))), build
+
+
+@inlined
+def call(
+    address: int, parameters: np.ndarray, trials: np.ndarray, person: Any, log_odds: np.ndarray,
+    draws: int = 0, latents: int = 0,
+) -> None:  # fmt: skip
+    """Run a rule over one person of a cohort's `trials`, filling `log_odds`. Compiled code only.
+
+    `parameters` and `log_odds` are aligned. `draws` and `latents` are the addresses of this person's, if wanted.
+    """
+    rows = person.stop - person.start
+    own_trials = np.intp(trials.ctypes.data) + person.start * trials.itemsize
+    pointers = np.intp(parameters.ctypes.data), own_trials, np.intp(log_odds.ctypes.data), draws, latents
+    sizes = rows, person.stimuli, person.longest_gap, rows * (draws != 0), rows * (latents != 0)
+    if not _call(address, pointers + sizes):
+        raise RuleFailed

@@ -1,0 +1,196 @@
+"""Lanes: a number that holds eight values, so that one pass of a rule tries eight sets of parameters.
+
+It is an LLVM vector, which becomes whatever SIMD instructions the processor has. A rule uses it as it would a float.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
+from numba.core.typeconv import Conversion
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin, lower_cast, models, overload, register_jitable, register_model
+from numba.np.arrayobj import populate_array
+
+WIDTH = 8
+PLAIN = (types.Number, types.Boolean)
+INLINED = {"forceinline": True, "error_model": "numpy"}
+inlined = register_jitable(**INLINED)
+"""Marks a plain function that compiled code may call. It still runs as Python too."""
+
+DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)
+_INTEGERS = ir.VectorType(ir.IntType(64), WIDTH)
+FIRST = ir.IntType(32)(0)
+
+
+class Vector(types.Type):
+    """A plain number turns into one wherever the two meet."""
+
+    def can_convert_from(self, context: Any, other: types.Type) -> Conversion | None:
+        return Conversion.safe if isinstance(other, PLAIN) else None
+
+    def unify(self, context: Any, other: types.Type) -> types.Type | None:
+        return self if isinstance(other, PLAIN) else None
+
+
+class LanesType(Vector):
+    pass
+
+
+class MaskType(types.Type):
+    """A comparison of lanes. It has no single truth, so `if` refuses it and `where` takes it."""
+
+
+Lanes, Mask = LanesType("Lanes"), MaskType("Mask")
+
+
+def stored_as(kind: type, vector: ir.VectorType = DOUBLES) -> None:
+    @register_model(kind)
+    class Storage(models.PrimitiveModel):
+        def __init__(self, manager: Any, numba_type: types.Type) -> None:
+            super().__init__(manager, numba_type, vector)
+
+
+stored_as(LanesType)
+stored_as(MaskType, ir.VectorType(ir.IntType(1), WIDTH))
+
+
+@lower_cast(types.Number, LanesType)
+@lower_cast(types.Boolean, LanesType)
+def _in_every_lane(context: Any, builder: Any, source: types.Type, target: types.Type, value: Any) -> Any:
+    one = builder.insert_element(DOUBLES(None), context.cast(builder, value, source, types.float64), FIRST)
+    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), WIDTH)(None))
+
+
+def instruction(function: Callable, result: types.Type, operands: tuple, build: Callable) -> None:
+    """Compile `function` to what `build` emits. Plain numbers may stand in for all the operands but one."""
+
+    @infer_global(function)
+    class Typing(AbstractTemplate):
+        def generic(self, given: tuple, keywords: dict) -> Any:
+            fits = len(given) == len(operands) and all(map(self.context.can_convert, given, operands))
+            return result(*operands) if fits and not all(isinstance(kind, PLAIN) for kind in given) else None
+
+    lower_builtin(function, *operands)(lambda context, builder, signature, values: build(builder, *values))
+
+
+def arithmetic(name: str, kind: Vector) -> None:
+    def build(builder: Any, left: Any, right: Any) -> Any:
+        return getattr(builder, "f" + name.removeprefix("true"))(left, right, flags=["contract"])
+
+    for prefix in ("", "i"):
+        instruction(getattr(operator, prefix + name), kind, (kind, kind), build)
+
+
+def _comparison(symbol: str) -> Callable:
+    return lambda builder, left, right: builder.fcmp_ordered(symbol, left, right)
+
+
+def _llvm(name: str) -> Callable:
+    def build(builder: Any, *values: Any) -> Any:
+        signature = ir.FunctionType(DOUBLES, [DOUBLES] * len(values))
+        return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v8f64"), values)
+
+    return build
+
+
+def _keeping(symbol: str) -> Callable:
+    # As Python's max and min: the first operand stays unless the second beats it, so a NaN there is not hidden.
+    return lambda builder, left, right: builder.select(builder.fcmp_ordered(symbol, right, left), right, left)
+
+
+def where(condition: Any, if_true: Any, if_false: Any) -> Any:
+    """One value or the other: the fast way to branch on anything that depends on a parameter."""
+    return if_true if condition else if_false
+
+
+COMPARISONS = {operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ge: ">=", operator.eq: "=="}
+for _name in ("add", "sub", "mul", "truediv"):
+    arithmetic(_name, Lanes)
+for _function, _symbol in COMPARISONS.items():
+    instruction(_function, Mask, (Lanes, Lanes), _comparison(_symbol))
+for _function, _name in ((abs, "fabs"), (math.log, "log"), (math.sqrt, "sqrt")):
+    instruction(_function, Lanes, (Lanes,), _llvm(_name))
+instruction(operator.pow, Lanes, (Lanes, Lanes), _llvm("pow"))
+instruction(operator.neg, Lanes, (Lanes,), lambda builder, value: builder.fneg(value))
+instruction(max, Lanes, (Lanes, Lanes), _keeping(">"))
+instruction(min, Lanes, (Lanes, Lanes), _keeping("<"))
+instruction(where, Lanes, (Mask, Lanes, Lanes), lambda builder, *values: builder.select(*values))
+overload(where, jit_options=INLINED)(lambda condition, if_true, if_false: where if condition != Mask else None)
+
+
+@intrinsic
+def _two_to(typing: Any, shifted: types.Type) -> Any:
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(builder.shl(builder.bitcast(values[0], _INTEGERS), _INTEGERS([52] * WIDTH)), DOUBLES)
+
+    return Lanes(Lanes), build
+
+
+# Adding this rounds to a whole number, and leaves it in the lowest bits with an exponent's bias.
+_ROUNDER = 1.5 * 2**52 + 1023
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
+
+
+@overload(math.exp, jit_options=INLINED, strict=False)
+def _exp(x: Any) -> Any:
+    """LLVM would call the C library once for each lane. This is good to 1e-14 and several times faster."""
+
+    def exp(x: Any) -> Any:
+        x = min(max(x, -300.0), 709.0)  # Any smaller, and products become denormal numbers, which are slow.
+        shifted = x * (1 / math.log(2)) + _ROUNDER
+        rest = x - (shifted - _ROUNDER) * math.log(2)
+        series = rest * _TAYLOR[0] + _TAYLOR[1]
+        for coefficient in _TAYLOR[2:]:
+            series = series * rest + coefficient
+        return series * _two_to(shifted)
+
+    return exp if x == Lanes else None
+
+
+@intrinsic
+def _first(typing: Any, number: types.Type) -> Any:
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.extract_element(values[0], FIRST) if isinstance(number, Vector) else values[0]
+
+    return (types.float64(number) if isinstance(number, Vector) else number(number)), build
+
+
+def first(number: Any) -> Any:
+    """The value in the first lane, or a plain number itself."""
+    return number
+
+
+overload(first, jit_options=INLINED)(lambda number: lambda number: _first(number))
+
+
+@inlined
+def aligned(size: int) -> np.ndarray:
+    """Zeros that start on a vector's boundary, as the processor demands of lanes in memory."""
+    spare = np.zeros(size + WIDTH)
+    start = -(np.int64(spare.ctypes.data) // 8) % WIDTH
+    return spare[start : start + size]
+
+
+@intrinsic
+def shaped(typing: Any, floats: types.Array, kind: types.TypeRef, shape: types.UniTuple) -> Any:
+    """Aligned floats, seen as an array of vectors of that kind and shape."""
+    result = types.Array(getattr(kind, "instance_type", kind), len(shape), "C")
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        source = context.make_array(floats)(context, builder, values[0])
+        view = context.make_array(result)(context, builder)
+        sizes, strides = cgutils.unpack_tuple(builder, values[2]), [cgutils.intp_t(8 * WIDTH)]
+        for size in reversed(sizes[1:]):
+            strides.insert(0, builder.mul(strides[0], size))
+        data = builder.bitcast(source.data, view.data.type)
+        populate_array(view, data, sizes, strides, strides[-1], source.meminfo)
+        return impl_ret_borrowed(context, builder, result, view._getvalue())
+
+    return result(floats, kind, types.UniTuple(types.intp, len(shape))), build

@@ -1,0 +1,69 @@
+"""Finds the line of a user's model file that is at fault."""
+
+import re
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+
+from analysis.models.cohort import LAYOUTS, Cohort
+from analysis.models.kernel import RuleFailed, latent_record
+from analysis.models.model import Model
+from analysis.models.rule import Run
+from conditions.errors import UserError
+
+
+def mistake(file: Path, line: int | None, problem: str) -> UserError:
+    if not line:
+        return UserError(f"{file}: {problem}")
+    text = file.read_text(encoding="utf-8-sig", errors="replace").splitlines()[line - 1 : line]
+    return UserError(f"{file}, line {line}: {problem}\n    {''.join(text).strip()}")
+
+
+def raised_in(file: Path, error: BaseException) -> UserError:
+    if isinstance(error, SyntaxError):
+        return mistake(file, error.lineno, error.msg)
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
+    return mistake(file, lines[-1] if lines else None, f"{type(error).__name__}: {error}")
+
+
+def rehearse(model: Model, cohort: Cohort) -> None:
+    """Run a user's rule as plain Python, whose errors have lines, at parameters a third of the way up their ranges."""
+    assert model.file
+    values = [np.float64(2 * low + high) / 3 for low, high in (parameter.bounds for parameter in model.parameters)]
+    for start, stop, stimuli, longest_gap in cohort.people:
+        log_odds = np.full((stop - start, LAYOUTS[model.task].actions - 1), np.nan)
+        trials = cohort.trials[start:stop].copy().view(np.recarray)
+        try:
+            with np.errstate(all="ignore"):
+                model.rule(
+                    Run(trials, stimuli, longest_gap, log_odds, np.empty(0), np.empty(0, latent_record(model))), *values
+                )
+        except Exception as error:
+            raise raised_in(model.file, error) from error
+        if len(bad := np.flatnonzero(~np.isfinite(log_odds).all(axis=1) & cohort.scored[start:stop])):
+            problem = (
+                f"the rule must call choose() on every trial, with finite weights. On trial {bad[0] + 1} it did not."
+            )
+            raise mistake(model.file, model.rule.__code__.co_firstlineno, problem)
+
+
+@contextmanager
+def explaining(model: Model, cohort: Cohort) -> Iterator[None]:
+    """Turn the failure of a user's rule, in compiling or in running, into a message with its line."""
+    try:
+        yield
+    except (NumbaError, UnsupportedBytecodeError, RuleFailed) as error:
+        if model.file is None:
+            raise
+        rehearse(model, cohort)
+        lines = re.findall(rf'{re.escape(model.file.name)}(?:", line | \(|:)(\d+)', str(error))
+        line = int(lines[0]) if lines else model.rule.__code__.co_firstlineno
+        if isinstance(error, RuleFailed):
+            problem = "the rule raised an error at some values of its parameters. Check its indices."
+        else:
+            problem = "numba cannot compile this. Keep to numbers, arrays, loops, `math` and this file's functions."
+        raise mistake(model.file, line, problem) from error
