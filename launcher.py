@@ -4,7 +4,10 @@ from typing import Any
 
 import click
 
+from analysis.commands.fit import fit
+from analysis.commands.sessions import demo, resume, run
 from conditions.errors import UserError
+from experiment.commands.study import new, timing
 
 
 class Fairlab(click.Group):
@@ -20,6 +23,9 @@ class Fairlab(click.Group):
 def main() -> None:
     """Run two fairness experiments and fit their models. With no command, opens the launcher."""
 
+
+for command in (fit, demo, new, run, resume, timing):
+    main.add_command(command)
 
 if __name__ == "__main__":
     main()

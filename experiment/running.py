@@ -39,6 +39,13 @@ def starting_points(study: Study) -> dict[str, int]:
     return points
 
 
+def first_trial(study: Study, start_at: str) -> int:
+    points = starting_points(study)
+    if start_at.lower() not in points:
+        raise UserError(f"A pilot cannot start at {start_at!r}. Choose one of {', '.join(points)}.")
+    return points[start_at.lower()]
+
+
 def run(study: Study, participant: str, kind: Kind, options: Options, condition: str | None = None) -> SessionRecord:
     check_enrolment(study, participant, kind)
     # The window opens first, so that a screen or keyboard that fails uses up no ID.
@@ -71,7 +78,7 @@ def run_robot(
 def window(study: Study, design: Design, options: Options) -> Iterator[Stage]:
     require_screen()
     with task_running():
-        from experiment.display.stage import open_stage
+        from experiment.display.window import open_stage
 
         with open_stage(design.display, picture_files(design, study.folder), options) as stage:
             try:

@@ -90,6 +90,9 @@ class Session(Generic[D]):
         """`shown` is logged only once it is on screen. The disk is synced while it stays there."""
         self.stage.show("feedback", screen, self.design.timing.feedback_s, pausable=False)
         self.add_to_trial(trial, **shown, previous_sync_s=self._sync_s)
+        self.sync()
+
+    def sync(self) -> None:
         before = time.perf_counter()
         self._log.sync()
         self._sync_s = round(time.perf_counter() - before, 6)

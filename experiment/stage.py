@@ -35,6 +35,8 @@ class Question:
     deadline_s: float = 0
     """0 for no deadline."""
     min_rt_s: float = 0
+    while_shown: Callable[[], None] | None = None
+    """Work for just after the flip. Presses are stamped as they come, so it costs the RT nothing."""
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,9 @@ def run_trial(session: Game, trial: Row) -> None:
 
     # On some trials, the offer's fairness.
     if trial["rated"]:
-        question = Question(scale, screens.RATING_KEYS, "rating", trial, timing.rating_deadline_s)
+        question = Question(
+            scale, screens.RATING_KEYS, "rating", trial, timing.rating_deadline_s, while_shown=session.sync
+        )
         rating = session.despite_pauses(partial(session.stage.ask, question))
         session.add_to_trial(trial, rating=int(rating.key) if rating.key else None, rating_rt_s=rating.rt_s)
 

@@ -1,0 +1,118 @@
+"""`run`, `resume` and `demo`. They live here because a session may need a simulated person, and ends in its results."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from conditions.errors import UserError
+from experiment.commands.study import screen_option, study_argument, windowed_option
+
+if TYPE_CHECKING:
+    from experiment.record import SessionRecord
+    from experiment.study import Study
+
+participant_option = click.option("--participant", required=True, metavar="ID", help="The participant's ID.")
+results_option = click.option("--no-results", is_flag=True, help="Do not open a pilot's results afterwards.")
+
+
+@click.command()
+@study_argument
+@participant_option
+@click.option("--condition", metavar="NAME", help="Use this condition instead of the allocated one.")
+@click.option("--pilot", is_flag=True, help="Keep the session apart from real data.")
+@click.option("--robot", is_flag=True, help="Have a simulated person play, with no window and no waiting.")
+@click.option("--trials-only", is_flag=True, help="Pilots: only the main trials and the screens that open them.")
+@click.option("--start-at", metavar="BLOCK|PHASE", help="Pilots: start at this block's number or phase's name.")
+@windowed_option
+@screen_option
+@results_option
+def run(
+    study_folder: Path,
+    participant: str,
+    condition: str | None,
+    pilot: bool,
+    robot: bool,
+    trials_only: bool,
+    start_at: str | None,
+    windowed: bool,
+    screen: int | None,
+    no_results: bool,
+) -> None:
+    """Run a session."""
+    from experiment import running
+    from experiment.record import Options
+    from experiment.study import Study
+
+    if (trials_only or start_at) and not (pilot or robot):
+        raise UserError("--trials-only and --start-at leave out parts that a real participant needs. Add --pilot.")
+    study = Study.open(study_folder)
+    first_trial = running.first_trial(study, start_at) if start_at else 0
+    options = Options(windowed, (screen or 1) - 1, trials_only, first_trial)
+    if robot:
+        from analysis.planning.robot import simulated_person
+
+        record = running.run_robot(study, participant, simulated_person, options, condition)
+    else:
+        record = running.run(study, participant, "pilot" if pilot else "real", options, condition)
+    _say_how_it_ended(study, record, no_results)
+
+
+@click.command()
+@study_argument
+@participant_option
+@screen_option
+@results_option
+def resume(study_folder: Path, participant: str, screen: int | None, no_results: bool) -> None:
+    """Go on with an unfinished session, as it was started."""
+    from experiment import running
+    from experiment.study import Study
+
+    study = Study.open(study_folder)
+    _say_how_it_ended(study, running.resume(study, participant, screen - 1 if screen else None), no_results)
+
+
+@click.command()
+@windowed_option
+def demo(windowed: bool) -> None:
+    """Play a two-minute session, then see its fits and curves."""
+    from experiment import running
+    from experiment.demo import DEMO_ID, demo_study
+    from experiment.machine import has_screen
+    from experiment.record import Options
+
+    study, options = demo_study(), Options(windowed, trials_only=True)
+    if has_screen():
+        from analysis.gui.viewer import show_after
+
+        show_after(lambda: running.run(study, DEMO_ID, "pilot", options))
+        return
+    from analysis.planning.robot import simulated_person
+
+    click.echo("There is no screen, so a simulated person plays.")
+    running.run_robot(study, DEMO_ID, simulated_person, options)
+
+
+def _say_how_it_ended(study: "Study", record: "SessionRecord", no_results: bool) -> None:
+    import subprocess
+
+    from experiment.machine import fairlab_command
+    from experiment.running import removal_reason
+
+    who, progress = record.participant, f"{len(record.done)} of {record.start['trials_planned']} trials"
+    if reason := removal_reason(record):
+        raise UserError(f"{who} {reason}. None of their data is kept.")
+    if record.state == "unfinished":
+        raise UserError(
+            f'{who} was stopped after {progress}. To go on: fairlab resume "{study.folder}" --participant {who}'
+        )
+    if record.state != "finished":
+        raise UserError(f"{who} {record.state}, after {progress}. Those are kept.")
+    folder = study.session_folder(who)
+    click.echo(f'{who} finished {progress}. To see the results: fairlab view "{folder}"')
+    if record.start["kind"] == "pilot" and not no_results:
+        # In a process of its own, which shares nothing with PsychoPy and leaves the terminal free.
+        quiet = subprocess.DEVNULL
+        subprocess.Popen(
+            fairlab_command("view", folder), stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+        )

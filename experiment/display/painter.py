@@ -1,0 +1,87 @@
+"""Draws screens with PsychoPy. Each element is built once and kept while it is in use."""
+
+from collections import OrderedDict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from psychopy import visual
+from pyglet import gl
+
+from conditions.errors import UserError
+from conditions.settings import Display
+from stimuli.pictures import load_picture
+from stimuli.screens import BLACK, WHITE, Box, Element, Picture, Screen, Text
+
+_KEPT_ELEMENTS = 150
+_PATCH_SIDE = 0.08
+
+
+class Painter:
+    def __init__(self, window: Any, display: Display, pictures: Mapping[str, Path]) -> None:
+        self._window, self._display, self._pictures = window, display, pictures
+        self._width_px, self._height_px = (int(pixels) for pixels in window.size)
+        self._built: OrderedDict[Element, Any] = OrderedDict()
+        self.prepare((self._patch(True), self._patch(False)))
+
+    def prepare(self, screen: Screen) -> None:
+        """A first draw is slow, so new elements get one here, into the hidden buffer."""
+        new = [element for element in screen if element not in self._built]
+        for element in screen:
+            self._stimulus(element)
+        if new:
+            for element in new:
+                self._stimulus(element).draw()
+            self._window.clearBuffer()
+            gl.glFinish()
+
+    def draw(self, screen: Screen, patch_lit: bool) -> None:
+        """Paint the hidden buffer to the end, so that only the flip is left for the due time."""
+        self._window.clearBuffer()
+        for element in (*screen, self._patch(patch_lit)) if self._display.photodiode else screen:
+            self._stimulus(element).draw()
+        gl.glFinish()
+
+    def _patch(self, lit: bool) -> Box:
+        left = -self._width_px / self._height_px / 2
+        return Box(left + _PATCH_SIDE / 2, 0.5 - _PATCH_SIDE / 2, _PATCH_SIDE, _PATCH_SIDE, WHITE if lit else BLACK)
+
+    def _stimulus(self, element: Element) -> Any:
+        if element not in self._built:
+            self._built[element] = self._build(element)
+            if len(self._built) > _KEPT_ELEMENTS:
+                self._built.popitem(last=False)
+        self._built.move_to_end(element)
+        return self._built[element]
+
+    def _build(self, element: Element) -> Any:
+        match element:
+            case Box(x, y, width, height, colour):
+                return visual.Rect(self._window, width, height, pos=(x, y), fillColor=colour, lineColor=None)
+            case Picture(name, x, y, side):
+                if name not in self._pictures:
+                    raise UserError(f"The picture {name} is gone from task.picture_folder. Put it back, then resume.")
+                image = load_picture(self._pictures[name], round(side * self._height_px))
+                return visual.ImageStim(self._window, image, pos=(x, y), size=side, interpolate=True)
+            case Text():
+                return self._fitted(element)
+
+    def _fitted(self, text: Text) -> Any:
+        size = text.size
+        while True:
+            stimulus = visual.TextStim(
+                self._window,
+                text.text or " ",
+                font=self._display.font,
+                pos=(text.x, text.y),
+                height=size,
+                wrapWidth=text.width,
+                color=text.colour,
+                bold=text.bold,
+                alignText=text.align,
+                languageStyle=self._display.writing,
+            )
+            width, height = (pixels / self._height_px for pixels in stimulus.boundingBox)
+            if (width <= text.width * 1.05 and height <= text.height) or size < 0.012:
+                return stimulus
+            size *= 0.88

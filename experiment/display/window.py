@@ -1,0 +1,69 @@
+"""Opening and closing the PsychoPy window and its keyboard."""
+
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from conditions.errors import UserError
+from conditions.settings import Display
+from experiment.display.keyboard import Keyboard
+from experiment.record import Options
+from experiment.stage import Stage
+from stimuli.screens import BACKGROUND
+
+
+@contextmanager
+def open_stage(display: Display, pictures: Mapping[str, Path], options: Options) -> Iterator[Stage]:
+    with closing(_open_window(options)) as window, closing(Keyboard()) as keyboard:
+        from experiment.display.inputs import Inputs
+        from experiment.display.painter import Painter
+        from experiment.display.stage import WindowStage
+
+        inputs = Inputs(window.winHandle, keyboard)
+        window.winHandle.set_caption("Fairlab")
+        window.winHandle.activate()
+        window.mouseVisible = False
+        # A full collection takes over 100 ms. Frozen, the libraries are left out, and the stage picks the moments.
+        gc.freeze()
+        gc.disable()
+        try:
+            yield WindowStage(window, Painter(window, display, pictures), inputs)
+        finally:
+            gc.enable()
+
+
+def _open_window(options: Options) -> Any:
+    try:
+        # Importing these already needs the screen and OpenGL.
+        import pyglet
+        from psychopy import logging
+
+        logging.console.setLevel(logging.ERROR)
+        from psychopy import visual
+
+        screens = pyglet.canvas.get_display().get_screens()
+        if options.screen >= len(screens):
+            raise UserError(
+                f"There is no screen {options.screen + 1}: this computer has {len(screens)}. Choose another."
+            )
+        screen = screens[options.screen]
+        small = (round(screen.height * 0.8 * 4 / 3), round(screen.height * 0.8))
+        return visual.Window(
+            size=small if options.windowed else (screen.width, screen.height),
+            fullscr=not options.windowed,
+            screen=options.screen,
+            allowGUI=options.windowed,
+            units="height",
+            color=BACKGROUND,
+            checkTiming=False,
+            autoLog=False,
+        )
+    except UserError:
+        raise
+    except Exception as error:  # pyglet has its own classes for each system and each missing library.
+        raise UserError(
+            f"The task's window cannot open: {error}. It needs a desktop with OpenGL 2 or later. Check the graphics "
+            "driver, and run Fairlab's set-up again to install what is missing."
+        ) from error
