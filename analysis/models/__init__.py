@@ -12,7 +12,7 @@ from conditions.columns import TaskName
 from conditions.errors import UserError
 
 __all__ = [
-    "Cohort", "Model", "Parameter", "Prior", "baseline_model", "learning_trials", "load_model_file", "model_named",
+    "Cohort", "Model", "Parameter", "Prior", "baseline_model", "chosen_models", "learning_trials", "load_model_file", "model_named",
     "models_for", "pack", "replay", "simulate", "traces", "trial_log_likelihoods",
 ]  # fmt: skip
 
@@ -34,6 +34,13 @@ def model_named(name: str, task: TaskName, own: Sequence[Model] = ()) -> Model:
     if name not in models:
         raise UserError(f"The {task} task has no model called {name!r}. Choose from: {', '.join(models)}.")
     return models[name]
+
+
+def chosen_models(task: TaskName, names: str | None, own: Sequence[Model] = ()) -> list[Model]:
+    """Those in a list such as "naive,irl", and the user's `own`; with no list, all."""
+    if names is None:
+        return models_for(task, own)
+    return list(dict.fromkeys([*(model_named(name.strip(), task, own) for name in names.split(",")), *own]))
 
 
 def baseline_model(preset: str) -> Model:

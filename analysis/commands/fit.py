@@ -1,0 +1,61 @@
+"""`fairlab fit`."""
+
+from pathlib import Path
+
+import click
+
+from analysis.commands.model_options import model_file_option
+from analysis.commands.options import data_options, exclusion_options
+from analysis.request import Exclusions, TableOptions
+
+
+@click.command()
+@data_options
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The fits table, as CSV.")
+@click.option("--models", "names", metavar="A,B", help="Fit only these models.  [default: all of the task's]")
+@click.option(
+    "--method",
+    type=click.Choice(["mle", "map"]),
+    default="mle",
+    show_default=True,
+    help="Maximum likelihood, or maximum a posteriori under each model's priors.",
+)
+@model_file_option
+@exclusion_options
+def fit(
+    data: Path,
+    table: TableOptions,
+    out: Path,
+    names: str | None,
+    method: str,
+    model_files: tuple[Path, ...],
+    exclusions: Exclusions,
+) -> None:
+    """Fit the models to each person in DATA, write the fits table and print the comparison.
+
+    DATA is a study, one participant's folder or a trial table. Everyone gets a row; exclusions apply only to the
+    comparison.
+    """
+    from analysis import fitting
+    from analysis.exclusions import reasons
+    from analysis.fitting.summary import summary
+    from analysis.models import chosen_models, load_model_file
+    from analysis.page import Table, save_item
+    from analysis.tables import load
+    from conditions.errors import UserError
+    from experiment.files import check_output
+    from experiment.progress import progress_bar
+
+    check_output(out, data, *model_files)
+    with progress_bar() as progress:
+        dataset = load(data, table, progress)
+        models = chosen_models(dataset.task, names, [load_model_file(file) for file in model_files])
+        fits = fitting.fit(dataset, models, method, progress)
+    if fits.table.empty:
+        why = "".join(f"\n  {name}: {reason}" for name, reason in fits.unavailable.items())
+        raise UserError(
+            f"No model can be fitted to {data}. For a table, --column or --constant supplies a column.{why}"
+        )
+    save_item(Table("fits", "", fits.table), out)
+    click.echo(summary(dataset, fits, reasons(dataset, exclusions)))
+    click.echo(f"\nWrote {out}")
