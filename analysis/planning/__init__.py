@@ -1,0 +1,1 @@
+"""Planning a study before anyone is tested: simulated people, recovery and power."""
