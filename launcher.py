@@ -5,9 +5,12 @@ from typing import Any
 import click
 
 from analysis.commands.fit import fit
+from analysis.commands.report import report
 from analysis.commands.sessions import demo, resume, run
+from analysis.commands.timing import timing
+from analysis.commands.view import view
 from conditions.errors import UserError
-from experiment.commands.study import new, timing
+from experiment.commands.study import new
 
 
 class Fairlab(click.Group):
@@ -24,7 +27,7 @@ def main() -> None:
     """Run two fairness experiments and fit their models. With no command, opens the launcher."""
 
 
-for command in (fit, demo, new, run, resume, timing):
+for command in (fit, view, report, demo, new, run, resume, timing):
     main.add_command(command)
 
 if __name__ == "__main__":

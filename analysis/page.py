@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
+from experiment.csv_tables import as_text
 from experiment.files import check_output, replacing
 
 if TYPE_CHECKING:
@@ -78,7 +79,8 @@ def save_item(item: Table | Plot, path: Path, *inputs: Path) -> None:
         save_figure(item.figure, path)
     else:
         with replacing(path) as draft:
-            item.frame.to_csv(draft, index=False)
+            words = item.frame.select_dtypes(exclude=["number", "bool"])
+            item.frame.assign(**{name: words[name].map(as_text) for name in words}).to_csv(draft, index=False)
 
 
 def save_page(page: Page, folder: Path, *inputs: Path, formats: Sequence[str] = ("png", "svg", "pdf")) -> list[Path]:

@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from analysis.request import Exclusions, TableOptions
+from analysis.commands.model_options import model_file_option
+from analysis.request import Exclusions, Request, TableOptions
 
 Command = Callable[..., None]
 
@@ -44,9 +45,7 @@ def data_options(command: Command) -> Command:
     )
     @click.option("--missing", multiple=True, metavar="VALUE", help="A value that stands for no value, such as -1.")
     @click.option("--preset", metavar="NAME", help="The experiment whose priors and baseline model apply.")
-    @click.option(
-        "--design-version", metavar="VERSION", help="Use only the sessions that ran this version of a design."
-    )
+    @click.option("--design-version", metavar="VERSION", help="Use only the sessions that ran this design.")
     @click.option("--all", "all_kinds", is_flag=True, help="Include pilot and simulated sessions.")
     @functools.wraps(command)
     def with_table(
@@ -78,3 +77,27 @@ def exclusion_options(command: Command) -> Command:
         command(exclusions=Exclusions(not keep_excluded, without_doubters), **others)
 
     return with_exclusions
+
+
+def request_options(command: Command) -> Command:
+    """Give a command `request: Request`: every choice that the analysis window offers."""
+
+    @data_options
+    @exclusion_options
+    @click.option("--participant", metavar="ID", help="Show this one person.")
+    @click.option("--method", type=click.Choice(["mle", "map"]), default="mle", help="map fits with priors.")
+    @model_file_option
+    @functools.wraps(command)
+    def with_request(
+        *,
+        data: Path,
+        table: TableOptions,
+        exclusions: Exclusions,
+        method: str,
+        model_files: tuple[Path, ...],
+        participant: str | None,
+        **others: Any,
+    ) -> None:
+        command(request=Request(data, table, exclusions, method, tuple(model_files), participant), **others)
+
+    return with_request

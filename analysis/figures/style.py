@@ -1,11 +1,15 @@
 """The look that all figures share, and how they are saved."""
 
+from itertools import cycle
 from pathlib import Path
+from typing import Literal
 
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
+from analysis.dataset import Dataset
+from conditions.design import PRESETS
 from conditions.errors import UserError
 from experiment.files import replacing
 
@@ -32,7 +36,12 @@ matplotlib.rcParams.update(
 
 
 def new_figure(
-    rows: int = 1, columns: int = 1, *, size: tuple[float, float] = (9, 3.2), sharex: bool = False, sharey: bool = False
+    rows: int = 1,
+    columns: int = 1,
+    *,
+    size: tuple[float, float] = (9, 3.2),
+    sharex: bool = False,
+    sharey: bool | Literal["col"] = False,
 ) -> tuple[Figure, np.ndarray]:
     """A figure of `size` inches, and its axes as a grid of rows and columns. The window has room for 12 by 5."""
     figure = Figure(size, layout="constrained")
@@ -42,6 +51,13 @@ def new_figure(
 def ordered_colours(count: int) -> np.ndarray:
     """For shares and offer levels: viridis, without its palest end."""
     return matplotlib.colormaps["viridis"](np.linspace(0, 0.85, count))
+
+
+def condition_colours(dataset: Dataset) -> dict[str, str]:
+    """A condition of ours keeps its colour even where the other is absent."""
+    names = set(dataset.people.condition)
+    ours = PRESETS[dataset.preset][0].conditions
+    return dict(zip(ours if names <= set(ours) else sorted(names), cycle(COLOURS)))
 
 
 def condition_label(condition: str) -> str:

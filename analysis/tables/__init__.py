@@ -16,7 +16,7 @@ from conditions.design import PRESETS
 from conditions.errors import UserError
 from experiment.progress import Progress, silent
 
-__all__ = ["TableOptions", "load", "marking", "only"]
+__all__ = ["TableOptions", "header", "load", "marking", "only"]
 
 MAY_BE_ALL_EMPTY = ("action", "reward_total", "reject")
 """A person may have answered nothing. Any other empty column is as good as absent."""
@@ -43,6 +43,15 @@ def load(path: Path, options: TableOptions | None = None, progress: Progress = s
     return Dataset(trials.reset_index(drop=True), people.reset_index(drop=True), task, preset, path, tuple(notes))
 
 
+def header(path: Path, options: TableOptions) -> list[str]:
+    """A table's own names for its columns."""
+    return [name for name in _cells(path, options).columns if name]
+
+
+def _cells(path: Path, options: TableOptions) -> pd.DataFrame:
+    return read_cells(path, (*OUR_NAMES, *filter(None, options.columns.values())))
+
+
 def only(dataset: Dataset, participants: pd.Series | list[str]) -> Dataset:
     """The same data, for these people alone."""
     trials, people = (
@@ -64,7 +73,7 @@ def _read_table(
     path: Path, options: TableOptions, progress: Progress
 ) -> tuple[TaskName, pd.DataFrame, pd.DataFrame, list[str]]:
     progress(0, 1, f"Reading {path.name}")
-    cells = read_cells(path, (*OUR_NAMES, *filter(None, options.columns.values())))
+    cells = _cells(path, options)
     renamed, labels = rename(cells, options)
     task = recognise_task(renamed.columns, cells.columns)
     table = TASK_TABLES[task]

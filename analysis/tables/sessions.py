@@ -13,13 +13,13 @@ from conditions.columns import PERSON_COLUMNS, TRIAL_COLUMNS, Column, TaskName
 from conditions.errors import UserError
 from experiment.files import DESIGN_NAME, LOG_NAME
 from experiment.progress import Progress
+from experiment.record import read_session
+from experiment.study import Study
 
 
 def read_sessions(
     folder: Path, options: TableOptions, progress: Progress
 ) -> tuple[TaskName, pd.DataFrame, pd.DataFrame, list[str]]:
-    from experiment.record import read_session
-
     if options.columns or options.constants or options.missing:
         raise UserError(f"--column, --constant and --missing are for a table, and {folder} is a folder. Drop them.")
     folders, notes = _session_folders(folder, options.all_kinds)
@@ -27,7 +27,7 @@ def read_sessions(
     for done, each in enumerate(sorted(folders, key=lambda each: id_order(each.name))):
         progress(done, len(folders), "Reading sessions")
         record = read_session(each)
-        task = record.design.task_name
+        task = record.task_name
         if rows := record.trials():
             tables.append(_typed(rows, TRIAL_COLUMNS[task]))
             people.append(record.person())
@@ -39,8 +39,6 @@ def read_sessions(
 
 
 def _session_folders(folder: Path, all_kinds: bool) -> tuple[list[Path], list[str]]:
-    from experiment.study import Study
-
     if (folder / LOG_NAME).exists():
         return [folder], []
     if not (folder / DESIGN_NAME).exists():

@@ -1,0 +1,20 @@
+from pathlib import Path
+
+import click
+
+from analysis.commands.options import request_options
+from analysis.request import Request
+
+
+@click.command()
+@request_options
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The .html file to write.")
+def report(request: Request, out: Path) -> None:
+    """Write what the analysis window shows as one self-contained page."""
+    from analysis.report import write_report
+    from analysis.results import Analysis
+    from experiment.progress import progress_bar
+
+    with progress_bar() as progress:
+        write_report(Analysis(request, progress), out)
+    click.echo(f"Wrote {out}")

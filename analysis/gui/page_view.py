@@ -1,0 +1,178 @@
+"""One tab: its inputs, and the page that they gave."""
+
+import html
+from collections.abc import Callable
+from pathlib import Path
+
+from PyQt5.QtCore import Qt, QUrl, pyqtSignal
+from PyQt5.QtGui import QImage, QResizeEvent, QTextDocument
+from PyQt5.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QTextBrowser,
+    QVBoxLayout,
+    QWidget,
+)
+
+from analysis.shown import Savable, ShownPage
+from analysis.tabs import Action, Field, FieldValue, Tab
+
+MARGIN = 12
+
+
+class PageBrowser(QTextBrowser):
+    """Shows a page, with its figures no wider than the window."""
+
+    save_asked = pyqtSignal(Savable)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.page: ShownPage | None = None
+        self.setOpenLinks(False)
+        self.setStyleSheet("QTextBrowser { background: white; color: black }")
+        self.document().setDocumentMargin(MARGIN)
+        self.anchorClicked.connect(self._save)
+
+    def say(self, message: str) -> None:
+        self.page = None
+        self.setHtml(f"<p style='white-space: pre-wrap; font-size: large'>{html.escape(message)}</p>")
+
+    def show_page(self, page: ShownPage) -> None:
+        self.page = page
+        self._fit_figures()
+        self.setHtml(page.html)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self._fit_figures()
+        super().resizeEvent(event)
+
+    def _fit_figures(self) -> None:
+        ratio = self.devicePixelRatioF()
+        room = round((self.width() - self.verticalScrollBar().sizeHint().width() - 3 * MARGIN) * ratio)
+        for name, item in self.page.items.items() if self.page else ():
+            if item.png:
+                image = QImage.fromData(item.png)
+                if image.width() > room:
+                    image = image.scaledToWidth(room, Qt.TransformationMode.SmoothTransformation)
+                image.setDevicePixelRatio(ratio)
+                self.document().addResource(QTextDocument.ImageResource, QUrl(name), image)
+
+    def _save(self, link: QUrl) -> None:
+        if self.page:
+            self.save_asked.emit(self.page.items[link.toString()])
+
+
+class FileButton(QPushButton):
+    """An optional file: cancelling the dialog clears it."""
+
+    changed = pyqtSignal()
+
+    def __init__(self) -> None:
+        super().__init__("None…")
+        self.path: Path | None = None
+        self.clicked.connect(self._choose)
+
+    def _choose(self) -> None:
+        name, _ = QFileDialog.getOpenFileName(self)
+        self.path = Path(name) if name else None
+        self.setText(self.path.name[:24].replace("&", "&&") if self.path else "None…")
+        self.changed.emit()
+
+
+class TabView(QWidget):
+    asked = pyqtSignal(Action, dict)
+
+    def __init__(self, tab: Tab) -> None:
+        super().__init__()
+        self.tab = tab
+        self.browser = PageBrowser()
+        self.browser.setAccessibleName(tab.title)
+        self.is_current = False
+        """Whether the page answers the window's request, or is on its way."""
+        self._values: dict[tuple[Action, str], Callable[[], FieldValue]] = {}
+        self._model_boxes: dict[QComboBox, Field] = {}
+        column = QVBoxLayout(self)
+        column.setContentsMargins(4, 4, 4, 4)
+        for action in tab.actions:
+            if action.fields or action.button:
+                column.addLayout(self._row(action))
+        column.addWidget(self.browser)
+
+    def offer_models(self, names: tuple[str, ...]) -> None:
+        for box, field in self._model_boxes.items():
+            offer(box, {name: name for name in (*field.choices, *names)}, box.currentData() or field.default)
+
+    def start(self) -> None:
+        """Ask for the page, unless that waits for a button."""
+        self.is_current = True
+        if self.tab.actions[0].button:
+            self.browser.say(self.tab.hint)
+        else:
+            self._ask(self.tab.actions[0])
+
+    def _ask(self, action: Action) -> None:
+        self.asked.emit(action, {field.name: self._values[action, field.name]() for field in action.fields})
+
+    def _row(self, action: Action) -> QHBoxLayout:
+        row = QHBoxLayout()
+        for field in action.fields:
+            widget, self._values[action, field.name] = self._input(
+                field, lambda: None if action.button else self._ask(action)
+            )
+            if not isinstance(widget, QCheckBox):
+                row.addWidget(labelled(field.label, widget))
+            row.addWidget(widget)
+        if action.button:
+            button = QPushButton(action.button)
+            button.clicked.connect(lambda: self._ask(action))
+            row.addWidget(button)
+        row.addStretch()
+        return row
+
+    def _input(self, field: Field, changed: Callable[[], None]) -> tuple[QWidget, Callable[[], FieldValue]]:
+        if field.default is None:
+            file = FileButton()
+            file.changed.connect(changed)
+            return file, lambda: file.path
+        if isinstance(field.default, bool):
+            check = QCheckBox(field.label)
+            check.setChecked(field.default)
+            check.clicked.connect(changed)
+            return check, check.isChecked
+        if isinstance(field.default, int):
+            number = QSpinBox()
+            number.setRange(field.low, field.high)
+            number.setValue(field.default)
+            number.editingFinished.connect(changed)
+            return number, number.value
+        if field.choices or field.models:
+            box = QComboBox()
+            offer(box, {name: name for name in field.choices}, field.default)
+            if field.models:
+                self._model_boxes[box] = field
+            box.activated.connect(changed)
+            return box, box.currentText
+        line = QLineEdit(field.default)
+        line.editingFinished.connect(changed)
+        return line, line.text
+
+
+def labelled(text: str, widget: QWidget) -> QLabel:
+    label = QLabel(text)
+    label.setBuddy(widget)
+    return label
+
+
+def offer(box: QComboBox, choices: dict[str, str | None], chosen: object = None) -> None:
+    """Fill a box with labels and their values, and choose `chosen` or else the first."""
+    box.clear()
+    box.setSizeAdjustPolicy(QComboBox.AdjustToContents)
+    for label, value in choices.items():
+        box.addItem(label, value)
+    box.setCurrentIndex(max(box.findData(chosen), 0))

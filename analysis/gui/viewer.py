@@ -1,0 +1,36 @@
+"""The analysis window as the launcher and the commands hold it."""
+
+from pathlib import Path
+
+from analysis.gui.window import JOBS, AnalysisWindow
+from analysis.request import Request
+from experiment.gui.worker import Worker
+
+
+class Viewer:
+    """One window and one warm worker. Needs a QApplication."""
+
+    def __init__(self) -> None:
+        self.worker = Worker()
+        self.window: AnalysisWindow | None = None
+
+    def prepare(self) -> None:
+        """Load the libraries and the kernels in the background, so that `open` need not. Returns at once."""
+        self.worker.submit(f"{JOBS}:warm_up")
+
+    def open(self, data: Path | Request) -> AnalysisWindow:
+        """Show a study, a session's folder or a table."""
+        request = data if isinstance(data, Request) else Request(data)
+        if self.window is None:
+            self.window = AnalysisWindow(self.worker, request)
+        else:
+            self.window.open(request)
+        self.window.show()
+        self.window.raise_()
+        self.window.activateWindow()
+        return self.window
+
+    def close(self) -> None:
+        if self.window:
+            self.window.close()
+        self.worker.close()

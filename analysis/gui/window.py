@@ -1,0 +1,259 @@
+"""The analysis window. It computes nothing: it sends requests to a worker and shows the pages that come back."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PyQt5.QtCore import QSize, Qt, pyqtSignal
+from PyQt5.QtGui import QCloseEvent, QKeySequence
+from PyQt5.QtWidgets import (
+    QFileDialog,
+    QHBoxLayout,
+    QLabel,
+    QProgressBar,
+    QPushButton,
+    QShortcut,
+    QSizePolicy,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from analysis.gui.columns_dialog import ColumnsDialog
+from analysis.gui.controls import Controls
+from analysis.gui.page_view import TabView
+from analysis.request import Request
+from analysis.shown import Savable, ShownPage, Summary
+from analysis.tabs import TABS, Action, FieldValue
+from experiment.files import DESIGN_NAME
+from experiment.gui.application import show_error
+from experiment.gui.worker import Worker
+
+JOBS = "analysis.window_jobs"
+FIGURE_FILES = "PNG picture (*.png);;SVG drawing (*.svg);;PDF (*.pdf)"
+
+
+class AnalysisWindow(QWidget):
+    page_shown = pyqtSignal()
+
+    def __init__(self, worker: Worker, request: Request) -> None:
+        super().__init__()
+        self.worker = worker
+        self.request = request
+        self.summary: Summary | None = None
+        self._stale = True
+        """Whether the worker has yet to forget what it read before."""
+        self.controls = Controls()
+        self.controls.changed.connect(lambda: self.ask(self.controls.applied_to(self.request)))
+        self.mark = QLabel()
+        self.mark.setStyleSheet("background: #FFE9B3; color: black; font-weight: bold; padding: 3px 10px")
+        self.tabs = QTabWidget()
+        self.views = {tab.title: TabView(tab) for tab in TABS}
+        for title, view in self.views.items():
+            self.tabs.addTab(view, title)
+            view.asked.connect(partial(self._make_page, view))
+            view.browser.save_asked.connect(self._save_item)
+        self.tabs.currentChanged.connect(self._show_tab)
+        self.buttons: dict[str, QPushButton] = {}
+        column = QVBoxLayout(self)
+        column.addLayout(self._button_row())
+        column.addWidget(self.controls)
+        column.addWidget(self.tabs, 1)
+        column.addLayout(self._status_row())
+        QShortcut(QKeySequence.Close, self, self.close)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1400, 1000)) * 0.94)
+        self.open(request)
+
+    def open(self, request: Request) -> None:
+        """Read the data afresh, and start from the first tab."""
+        self.summary = None
+        self.tabs.setCurrentIndex(0)
+        self.ask(request, afresh=True)
+
+    def ask(self, request: Request, *, afresh: bool = False) -> None:
+        self.request = request
+        self.setWindowTitle(f"Results: {request.path.resolve().name}")
+        self._stale = afresh or self._stale
+        self.worker.supersede()
+        self._display(self.summary if self.summary and not afresh else Summary())
+        self.summary = None
+        for view in self.views.values():
+            view.is_current = False
+            view.browser.say("Reading the data…")
+        failed = partial(self._failed, self.view)
+        self.worker.submit(f"{JOBS}:summarise", request, self._stale, done=self._summarised, failed=failed)
+
+    @property
+    def view(self) -> TabView:
+        return list(self.views.values())[self.tabs.currentIndex()]
+
+    def closeEvent(self, event: QCloseEvent | None) -> None:
+        self._cancel()
+
+    def _button_row(self) -> QHBoxLayout:
+        row = QHBoxLayout()
+        for text, tip, act in (
+            ("&Open folder…", "A study, or one session's folder", self._open_folder),
+            ("Open &table…", "A trial table, as CSV or XLSX", self._open_table),
+            ("&Columns…", "Say which of this table's columns is which", self._map_columns),
+            ("Own &model…", "Fit a model file of your own beside the built-in ones", self._add_model),
+            ("Re&load", "Read the data and model files again (F5)", self._reload),
+            ("&Save tab…", "Save all of this tab's figures and tables in a folder", self._save_tab),
+            ("&Report…", "Write the results as one HTML page", self._save_report),
+        ):
+            button = self.buttons[text.replace("&", "").rstrip("…")] = QPushButton(text)
+            button.setToolTip(tip)
+            button.clicked.connect(act)
+            row.addWidget(button)
+        QShortcut(QKeySequence("F5"), self, self._reload)
+        row.addStretch()
+        return row
+
+    def _status_row(self) -> QHBoxLayout:
+        self.status, self.bar, self.cancel = QLabel(), QProgressBar(), QPushButton("Cancel")
+        self.status.setTextFormat(Qt.TextFormat.PlainText)
+        self.status.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+        self.bar.setFixedWidth(160)
+        self.cancel.setShortcut("Esc")
+        self.cancel.setToolTip("Stop the work (Esc)")
+        self.cancel.clicked.connect(self._cancel)
+        self.worker.busy.connect(self._show_busy)
+        self.worker.progressed.connect(self._show_progress)
+        row = QHBoxLayout()
+        row.addWidget(self.mark)
+        row.addWidget(self.status, 1)
+        row.addWidget(self.bar)
+        row.addWidget(self.cancel)
+        return row
+
+    def _show_busy(self, busy: bool) -> None:
+        self.bar.setVisible(busy)
+        self.cancel.setEnabled(busy)
+
+    def _show_progress(self, done: int, total: int, doing: str) -> None:
+        self.bar.setMaximum(total)
+        self.bar.setValue(done)
+        self.status.setText(f"{doing}…")
+
+    def _cancel(self) -> None:
+        self.worker.cancel()
+        self.status.setText("Cancelled.")
+        for view in self.views.values():
+            if view.browser.page is None:
+                view.is_current = False
+                view.browser.say("Cancelled. Reload (F5) starts again.")
+
+    def _failed(self, view: TabView, message: str, details: str) -> None:
+        self.status.clear()
+        view.browser.say(f"{message}\n\n{details}")
+
+    def _display(self, summary: Summary) -> None:
+        self.controls.display(self.request, summary)
+        self.mark.setText(summary.mark)
+        self.mark.setVisible(bool(summary.mark))
+        self.buttons["Columns"].setEnabled(self.request.path.is_file())
+        self.buttons["Report"].setEnabled(bool(summary.participants))
+
+    def _summarised(self, summary: Summary) -> None:
+        self._stale = False
+        self._display(summary)
+        for index, view in enumerate(self.views.values()):
+            view.offer_models(summary.models)
+            self.tabs.setTabEnabled(index, summary.is_study or not view.tab.on_design)
+        self.summary = summary
+        self.status.clear()
+        self._show_tab()
+
+    def _show_tab(self) -> None:
+        if self.summary is None or self.view.is_current:
+            return
+        if self.summary.problem and not self.view.tab.on_design:
+            self.view.browser.say(self.summary.problem)
+        else:
+            self.view.start()
+
+    def _make_page(self, view: TabView, action: Action, fields: dict[str, FieldValue]) -> None:
+        def show(page: ShownPage) -> None:
+            self.status.clear()
+            view.browser.show_page(page)
+            self.page_shown.emit()
+
+        view.browser.say("Working…")
+        ratio = self.devicePixelRatioF()
+        failed = partial(self._failed, view)
+        self.worker.submit(f"{JOBS}:show", self.request, action.page, fields, ratio, done=show, failed=failed)
+
+    def _reload(self) -> None:
+        self.ask(self.request, afresh=True)
+
+    def _open_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, "Open a study or a session", str(self.request.path.parent)):
+            self.open(Request(Path(name)))
+
+    def _open_table(self) -> None:
+        kinds = "Tables (*.csv *.tsv *.txt *.xlsx);;All files (*)"
+        if name := QFileDialog.getOpenFileName(self, "Open a trial table", str(self.request.path.parent), kinds)[0]:
+            self.open(Request(Path(name)))
+
+    def _add_model(self) -> None:
+        """Cancelling the dialog goes back to the built-in models."""
+        names, _ = QFileDialog.getOpenFileNames(
+            self, "Choose your model files, or Cancel for none", "", "Python (*.py)"
+        )
+        if names or self.request.model_files:
+            self.ask(replace(self.request, model_files=tuple(map(Path, names))))
+
+    def _map_columns(self) -> None:
+        def edit(choices: tuple[list[str], list[str]]) -> None:
+            self.status.clear()
+            dialog = ColumnsDialog(self, self.request.table, *choices)
+            dialog.accepted.connect(lambda: self.ask(replace(self.request, table=dialog.options(), participant=None)))
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.open()
+
+        self._do("column_choices", self.request, done=edit)
+
+    def _save_item(self, item: Savable) -> None:
+        if path := self._ask_path(item.name, FIGURE_FILES if item.png else "CSV (*.csv)"):
+            self._do("save", self.request, item.pickled, path, done=self._saved)
+
+    def _save_tab(self) -> None:
+        page = self.view.browser.page
+        if page is None:
+            self.status.setText("This tab has nothing to save yet.")
+        elif name := QFileDialog.getExistingDirectory(self, "Save in a new folder within", str(self._home())):
+            self._do("save_all", self.request, page, Path(name), self.view.tab.title, done=self._saved)
+
+    def _save_report(self) -> None:
+        if path := self._ask_path("report", "HTML page (*.html)"):
+            self._do("report", self.request, path, done=self._saved)
+
+    def _home(self) -> Path:
+        """Near the data, but never among a study's sessions."""
+        path = self.request.path.resolve()
+        return next((each for each in (path, *path.parents) if (each / DESIGN_NAME).exists()), path.parent)
+
+    def _ask_path(self, name: str, kinds: str) -> Path | None:
+        dialog = QFileDialog(self, "Save", str(self._home()), kinds)
+        dialog.setAcceptMode(QFileDialog.AcceptSave)
+        dialog.selectFile(name)
+
+        def set_ending(kind: str) -> None:
+            # Set in the dialog, so that it asks before it replaces the file that will really be written.
+            dialog.setDefaultSuffix(kind.partition("*.")[2].partition(")")[0])
+
+        set_ending(kinds)
+        dialog.filterSelected.connect(set_ending)
+        return Path(dialog.selectedFiles()[0]) if dialog.exec_() else None
+
+    def _do(self, job: str, *arguments: Any, done: Callable[[Any], None]) -> None:
+        def fail(message: str, details: str) -> None:
+            self.status.clear()
+            show_error(self, message, details)
+
+        self.worker.submit(f"{JOBS}:{job}", *arguments, done=done, failed=fail)
+
+    def _saved(self, path: Path) -> None:
+        self.status.setText(f"Saved {path}")

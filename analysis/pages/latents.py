@@ -1,0 +1,24 @@
+"""What a model holds in mind, trial by trial."""
+
+from analysis.figures.models import latents_figure
+from analysis.latents import latent_curves, trace_table
+from analysis.page import Item, Page, Plot, Section, Table, Text
+from analysis.pages.models import equations, why_unfitted
+from analysis.results import Analysis
+from experiment.progress import Progress
+
+
+def latents(analysis: Analysis, progress: Progress, model: str = "best") -> Page:
+    if (fitted := analysis.fitted_model(model)) is None:
+        return [Section("Latent traces", [why_unfitted(analysis, model)])]
+    progress(0, 0, "Tracing")
+    dataset = analysis.dataset
+    table = trace_table(dataset, fitted, analysis.fits.parameters(fitted))
+    caption = "Means with one standard error, on the choices that were really made, in the equations' own units."
+    items: list[Item] = [
+        Plot(f"latents_{fitted.name}", caption, latents_figure(latent_curves(dataset, fitted, table), dataset)),
+        Table(f"traces_{fitted.name}", f"Each of the {len(table):,} trials, with its latent values.", table, False),
+        Text("\n".join(f"{name}: {meaning}" for name, meaning in fitted.latents.items()), "note"),
+        *equations(fitted),
+    ]
+    return [Section(f"Latent traces of {fitted.name}", items)]

@@ -1,0 +1,119 @@
+"""Which model fits best, and each model's parameters."""
+
+from collections import Counter
+
+import pandas as pd
+
+from analysis.figures.models import comparison_figure, parameters_figure
+from analysis.fitting import explain, left_out, profile_intervals
+from analysis.models import Model, Parameter
+from analysis.page import Item, Page, Plot, Section, Table, Text
+from analysis.results import Analysis
+from experiment.progress import Progress
+
+METHODS = {"mle": "maximum likelihood", "map": "maximum a posteriori"}
+CLOSE_AIC = 2
+
+
+def verdict(analysis: Analysis, best: Model | None) -> list[Item]:
+    """The fits in a line or two."""
+    if best is None:
+        return [why_unfitted(analysis, "best")]
+    table, parameters = analysis.comparison, analysis.fits.parameters(best)
+    sentence = f"Best by AIC: {best.name}"
+    if len(table) > 1:
+        lead = table.delta_aic[1]
+        sentence += f", {'only ' if lead < CLOSE_AIC else ''}{lead:,.1f} ahead of {table.model[1]}"
+    values = ", ".join(f"{name} {value:.3g}" for name, value in parameters.median().items())
+    if analysis.person is None:
+        return [Text(f"{sentence}. Medians: {values}.")]
+    advice = " ".join(explain(_rows(analysis, best)["flags"].iloc[0]))
+    return [Text(f"{sentence}. Parameters: {values}."), *([Text(advice, "warning")] if advice else [])]
+
+
+def why_unfitted(analysis: Analysis, name: str) -> Text:
+    reasons = [f"{each}: {why}" for each, why in analysis.fits.unavailable.items() if name in (each, "best")]
+    what = "No model could be" if name == "best" else f"{name} could not be"
+    return Text("\n".join([f"{what} fitted.", *(reasons or ["No trial could be scored."])]), "warning")
+
+
+def equations(model: Model) -> list[Item]:
+    about = " ".join(filter(None, (model.summary, f"[{model.source}]" if model.source else "")))
+    return [Text(f"{model.name}: {about}"), *([Text(model.equations, "equations")] if model.equations else [])]
+
+
+def comparison(analysis: Analysis, progress: Progress) -> Page:
+    fits, table = analysis.fits, analysis.comparison
+    progress(0, 0, "Comparing models")
+    items: list[Item] = []
+    if not table.empty:
+        caption = (
+            f"Fitted by {METHODS[analysis.request.method]}, every model to the same trials. A weight is the model's "
+            "share of the evidence among these; best_by counts people, and ties are shared."
+        )
+        items += [Table("comparison", caption, table), Plot("comparison", "", comparison_figure(table))]
+    items += [Text(f"{name} is unavailable. {reason}", "warning") for name, reason in fits.unavailable.items()]
+    if len(unfitted := left_out(fits.table)):
+        items.append(Table("not_compared", "Not in the comparison, since some model has no fit for them.", unfitted))
+    items.append(Table("fits", "Every fit, as `fairlab fit` writes it.", fits.table, shown=False))
+    return [
+        Section("Model comparison", items),
+        Section("The models", [item for model in analysis.models for item in equations(model)]),
+    ]
+
+
+def parameters(analysis: Analysis, progress: Progress, model: str = "best") -> Page:
+    if (fitted := analysis.fitted_model(model)) is None:
+        return [Section("Parameters", [why_unfitted(analysis, model)])]
+    progress(0, 0, "Summarising the parameters")
+    title = f"Parameters of {fitted.name}, by {METHODS[analysis.request.method]}"
+    if analysis.person is not None:
+        return [Section(title, [*_of_person(analysis, fitted, analysis.person), *equations(fitted)])]
+    rows = _rows(analysis, fitted)[["participant", "condition", *fitted.parameter_names, "nll", "flags"]]
+    return [
+        Section(title, [*_of_group(analysis, fitted), *equations(fitted)]),
+        Section("How far to trust them", [_flag_counts(rows["flags"])]),
+        Section("Each person", [Table(f"parameters_{fitted.name}", "", rows)]),
+    ]
+
+
+def _rows(analysis: Analysis, model: Model) -> pd.DataFrame:
+    return analysis.fits.table[analysis.fits.table.model == model.name]
+
+
+def _declared(analysis: Analysis, model: Model) -> pd.DataFrame:
+    def limits(parameter: Parameter) -> str:
+        prior = parameter.prior_for(analysis.dataset.preset) if analysis.request.method == "map" else None
+        return str(prior) if prior else "{:g} to {:g}".format(*parameter.bounds)
+
+    rows = [(each.name, limits(each), each.meaning) for each in model.parameters]
+    return pd.DataFrame(
+        rows, columns=["parameter", "prior" if analysis.request.method == "map" else "bounds", "meaning"]
+    )
+
+
+def _of_person(analysis: Analysis, model: Model, participant: str) -> list[Item]:
+    intervals = profile_intervals(analysis.dataset, model, participant, analysis.request.method)
+    table = intervals.merge(_declared(analysis, model))
+    advice = [Text(sentence, "warning") for sentence in explain(_rows(analysis, model)["flags"].iloc[0])]
+    return [Table(f"parameters_{model.name}", "low and high bound the 95% profile interval.", table), *advice]
+
+
+def _of_group(analysis: Analysis, model: Model) -> list[Item]:
+    dataset, values = analysis.dataset, analysis.fits.parameters(model)
+    long = values.join(dataset.people.set_index("participant").condition).melt("condition", var_name="parameter")
+    summary = long.groupby(["parameter", "condition"], sort=False).value.agg(
+        people="count", median="median", mean="mean", sd="std"
+    )
+    return [
+        Plot(f"parameters_{model.name}", "A dot for each person.", parameters_figure(dataset, model, values)),
+        Table(f"summary_{model.name}", "", summary.reset_index().merge(_declared(analysis, model))),
+    ]
+
+
+def _flag_counts(cells: pd.Series) -> Item:
+    counts = Counter(flag for cell in cells for flag in cell.split("; ") if flag)
+    if not counts:
+        return Text("No fit is flagged.")
+    rows = [(flag, count, explain(flag)[0]) for flag, count in counts.most_common()]
+    return Table("flags", "", pd.DataFrame(rows, columns=["flag", "people", "what to do"]))

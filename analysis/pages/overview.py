@@ -1,0 +1,60 @@
+"""The first page: how good the data are, which model fits best, and the learning curves."""
+
+import pandas as pd
+
+from analysis.exclusions import reasons
+from analysis.page import Item, Page, Section, Table, Text
+from analysis.pages.curves import curves_plot
+from analysis.pages.models import verdict
+from analysis.request import Exclusions
+from analysis.results import Analysis
+from conditions.errors import UserError
+from experiment.progress import Progress
+
+MOST_NAMED = 8
+
+
+def overview(analysis: Analysis, progress: Progress) -> Page:
+    progress(0, 0, "Checking the data")
+    page = [_person_card(analysis) if analysis.person is not None else _group_card(analysis)]
+    try:
+        model = analysis.fitted_model()
+        fits = [*verdict(analysis, model), *curves_plot(analysis, model)]
+    except UserError as error:  # The card is of most use when there is nothing to fit.
+        fits = [Text(str(error), "warning")]
+    page.append(Section("Fits and learning curves", fits))
+    if notes := analysis.everyone.notes:
+        page.append(Section("How the data were read", [Text("\n".join(notes), "note")]))
+    return page
+
+
+def _person_card(analysis: Analysis) -> Section:
+    findings, person = analysis.findings, analysis.chosen.people.iloc[0]
+    card = pd.DataFrame(
+        {"Check": findings.check, "Found": findings.value, "Verdict": ("⚠ " + findings.problem).replace("⚠ ", "✓")}
+    )
+    items: list[Item] = [Table("quality", "", card)]
+    for reason in reasons(analysis.chosen, Exclusions()).reason:
+        items.append(Text(f"A group's analyses leave this person out: {reason}.", "warning"))
+    who = ", ".join(filter(None, (person.participant, person.condition, analysis.chosen.preset)))
+    return Section(f"Quality: {who}", items)
+
+
+def _group_card(analysis: Analysis) -> Section:
+    rows = []
+    for check, findings in analysis.findings.groupby("check", sort=False):
+        problems = [
+            f"⚠ {len(people)} {problem}: {_some(list(people))}"
+            for problem, people in findings[findings.problem != ""].groupby("problem").participant
+        ]
+        rows.append((check, f"{(findings.problem == '').sum()} of {len(findings)}", "; ".join(problems) or "✓"))
+    items: list[Item] = [Table("quality", "", pd.DataFrame(rows, columns=["Check", "Pass", "Verdict"]))]
+    people, left_out = analysis.chosen.people, analysis.left_out
+    if "design_version" in people and (versions := people.design_version.nunique()) > 1:
+        items.append(Text(f"These people ran {versions} different designs. --design-version takes one.", "warning"))
+    counts = f"{len(people) - len(left_out)} people analysed, {len(left_out)} left out"
+    return Section(f"Quality: {counts}, {analysis.chosen.preset}", items)
+
+
+def _some(people: list[str]) -> str:
+    return ", ".join(people[:MOST_NAMED]) + (" and others" if len(people) > MOST_NAMED else "")

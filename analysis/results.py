@@ -1,0 +1,122 @@
+"""What follows from one request, each part worked out when it is first wanted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from analysis import quality
+from analysis.dataset import Dataset
+from analysis.exclusions import exclude
+from analysis.fitting import Fits, compare, fit
+from analysis.models import Model, load_model_file, models_for
+from analysis.request import Exclusions, Request
+from analysis.tables import load, marking, only
+from conditions.design import Design
+from conditions.errors import UserError
+from experiment.files import DESIGN_NAME, LOG_NAME
+from experiment.progress import Progress, silent
+from experiment.record import read_session
+from experiment.study import Study
+
+Kept = TypeVar("Kept")
+
+
+@dataclass
+class Analysis:
+    request: Request
+    progress: Progress = silent
+    memory: dict[str, Any] = field(default_factory=dict)
+    """Shared between requests on the same data, so that another tab, person or switch reads and fits nothing anew."""
+
+    def remembered(self, key: str, make: Callable[[], Kept]) -> Kept:
+        if self.memory.get("data") != (data := (self.request.path, self.request.table)):
+            self.memory.clear()
+            self.memory["data"] = data
+        if key not in self.memory:
+            self.memory[key] = make()
+        return self.memory[key]
+
+    @property
+    def everyone(self) -> Dataset:
+        return self.remembered("everyone", lambda: load(self.request.path, self.request.table, self.progress))
+
+    @cached_property
+    def chosen(self) -> Dataset:
+        """The one person asked for, or everyone."""
+        if (participant := self.request.participant) is None:
+            return self.everyone
+        if participant not in set(self.everyone.people.participant):
+            raise UserError(f"{self.request.path} has no participant {participant}. Check the ID.")
+        return only(self.everyone, [participant])
+
+    @property
+    def person(self) -> str | None:
+        """The ID, if this is about one person alone."""
+        people = self.chosen.people
+        return people.participant[0] if len(people) == 1 else None
+
+    @cached_property
+    def _excluded(self) -> tuple[Dataset, pd.DataFrame]:
+        return exclude(self.chosen, self.request.exclusions if self.person is None else Exclusions(standard=False))
+
+    @property
+    def dataset(self) -> Dataset:
+        """Those who are analysed."""
+        dataset, left_out = self._excluded
+        if dataset.people.empty:
+            raise UserError(
+                f"All {len(left_out)} people are left out ({', '.join(left_out.reason.unique())}). "
+                "--keep-excluded keeps them."
+            )
+        return dataset
+
+    @property
+    def left_out(self) -> pd.DataFrame:
+        return self._excluded[1]
+
+    @property
+    def mark(self) -> str:
+        return marking(self.chosen.people)
+
+    @cached_property
+    def design(self) -> Design | None:
+        """The design that a session ran, or a study's present one. A table has none."""
+        path = self.request.path
+        if (path / LOG_NAME).exists():
+            return read_session(path).design
+        return Study.open(path).design if (path / DESIGN_NAME).exists() else None
+
+    @cached_property
+    def models(self) -> list[Model]:
+        task = self.design.task_name if self.design else self.everyone.task
+        return models_for(task, [load_model_file(path) for path in self.request.model_files])
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        """The quality checks of the chosen people, before any is left out."""
+        return self.remembered(f"findings {self.person}", lambda: quality.findings(self.chosen, self.design))
+
+    @cached_property
+    def fits(self) -> Fits:
+        """Of those who are analysed."""
+        request = self.request
+        fits = self.remembered(
+            f"fits {self.person, request.method, request.model_files}",
+            lambda: fit(self.chosen, self.models, request.method, self.progress),
+        )
+        kept = fits.table.participant.isin(self.dataset.people.participant)
+        return Fits(fits.table[kept].reset_index(drop=True), fits.unavailable)
+
+    @cached_property
+    def comparison(self) -> pd.DataFrame:
+        return compare(self.fits.table)
+
+    def fitted_model(self, name: str = "best") -> Model | None:
+        """By name, or the one with the best summed AIC. None if it was fitted to nobody."""
+        fitted = list(self.fits.table.dropna(subset="nll").model.unique())
+        if name == "best":
+            name = next(iter([*self.comparison.model, *fitted]), "")
+        return next((model for model in self.models if model.name == name and name in fitted), None)

@@ -1,0 +1,33 @@
+"""What the worker hands the window: text and pixels, which need neither pandas nor Matplotlib."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What the window's controls can offer for some data."""
+
+    problem: str = ""
+    """Why there is nothing to analyse, if so."""
+    is_study: bool = False
+    has_doubts: bool = False
+    participants: tuple[str, ...] = ()
+    design_versions: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
+    mark: str = ""
+
+
+@dataclass(frozen=True)
+class Savable:
+    name: str
+    pickled: bytes
+    """The Table or Plot, kept by the window so that it outlives a cancelled worker."""
+    png: bytes | None = None
+    """None for a table."""
+
+
+@dataclass(frozen=True)
+class ShownPage:
+    html: str
+    items: dict[str, Savable]
+    """By name, which the HTML uses for its pictures and its links to save."""

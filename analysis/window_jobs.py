@@ -1,0 +1,135 @@
+"""What the analysis window has its worker do."""
+
+import pickle
+import pkgutil
+import re
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from analysis import fitting
+from analysis.figures.style import new_figure
+from analysis.markup import TEMPLATES, blocks, png
+from analysis.page import Page, Plot, Section, Table, Text, marked, save_item, save_page
+from analysis.report import write_report
+from analysis.request import Request
+from analysis.results import Analysis
+from analysis.shown import Savable, ShownPage, Summary
+from analysis.tables import header
+from analysis.tabs import TABS, FieldValue
+from conditions.design import PRESETS
+from conditions.errors import UserError
+from experiment.files import DESIGN_NAME
+from experiment.progress import Progress
+
+MOST_ROWS = 200
+CONTROLS = {
+    "--all": "The box “Pilot and simulated too”",
+    "--keep-excluded": "Unticking “Exclusions”",
+    "--design-version": "The list of designs above",
+    "--preset": "“Columns…”",
+}
+"""The window's counterpart of each option that a message may name."""
+
+_memory: dict[str, Any] = {}
+
+
+def warm_up(progress: Progress) -> None:
+    """Do once, on nothing, whatever is slow the first time."""
+    pkgutil.resolve_name(TABS[0].actions[0].page)
+    figure, _ = new_figure()
+    _shown([Section("", [Plot("", "", figure)])], 1, progress)
+    for kind, _ in PRESETS.values():
+        kind.model_rebuild()
+    fitting.warm_up(progress)
+
+
+def summarise(request: Request, afresh: bool, progress: Progress) -> Summary:
+    if afresh:
+        _memory.clear()
+    analysis = Analysis(request, progress, _memory)
+    summary = Summary(is_study=(request.path / DESIGN_NAME).exists())
+    try:
+        if summary.is_study:  # Planning needs these even where there are no data.
+            summary = replace(summary, models=tuple(model.name for model in analysis.models))
+        people = analysis.everyone.people
+        return replace(
+            summary,
+            has_doubts="believed_teacher" in people and bool(people.believed_teacher.notna().any()),
+            participants=tuple(people.participant),
+            design_versions=tuple(people.design_version.dropna().unique()) if "design_version" in people else (),
+            models=tuple(model.name for model in analysis.models),
+            mark=analysis.mark,
+        )
+    except UserError as error:
+        return replace(summary, problem=_in_window_terms(str(error)))
+
+
+def show(request: Request, function: str, fields: dict[str, FieldValue], scale: float, progress: Progress) -> ShownPage:
+    analysis = Analysis(request, progress, _memory)
+    try:
+        page = pkgutil.resolve_name(function)(analysis, progress, **fields)
+    except UserError as error:
+        raise UserError(_in_window_terms(str(error))) from error
+    on_design = any(action.page == function for tab in TABS if tab.on_design for action in tab.actions)
+    return _shown(page if on_design else marked(page, analysis.mark), scale, progress)
+
+
+def _shown(page: Page, scale: float, progress: Progress) -> ShownPage:
+    items: dict[str, Savable] = {}
+
+    def keep(item: Table | Plot) -> str:
+        picture = None
+        if isinstance(item, Plot):
+            progress(0, 0, "Drawing")
+            picture = png(item, scale)
+        address = f"item{len(items)}"
+        items[address] = Savable(item.name, pickle.dumps(item), picture)
+        return address
+
+    worded = [
+        Section(
+            section.title,
+            [
+                replace(item, text=_in_window_terms(item.text)) if isinstance(item, Text) else item
+                for item in section.items
+            ],
+        )
+        for section in page
+    ]
+    parts: Any = TEMPLATES.get_template("page.html").module
+    html = f"<style>{parts.style()}</style>{parts.sections(blocks(worded, keep, MOST_ROWS), links=True)}"
+    return ShownPage(html, items)
+
+
+def _in_window_terms(message: str) -> str:
+    message = re.sub(r"(?<=\. )--[a-z-]+", lambda option: CONTROLS.get(option[0], option[0]), message)
+    if re.search(r"--(column|constant|missing|preset)", message):
+        message += "\n\nIn this window, “Columns…” does what these options do."
+    return message
+
+
+def column_choices(request: Request, progress: Progress) -> tuple[list[str], list[str]]:
+    """The table's own column names, and the presets."""
+    return header(request.path, request.table), list(PRESETS)
+
+
+def save(request: Request, pickled: bytes, path: Path, progress: Progress) -> Path:
+    progress(0, 0, f"Saving {path.name}")
+    save_item(pickle.loads(pickled), path, request.path, *request.model_files)
+    return path
+
+
+def save_all(request: Request, page: ShownPage, parent: Path, title: str, progress: Progress) -> Path:
+    """Into a new folder, so that nothing is replaced unasked."""
+    progress(0, 0, "Saving")
+    names = (title if number == 1 else f"{title} {number}" for number in count(1))
+    folder = next(parent / name for name in names if not (parent / name).exists())
+    save_page([Section(title, [pickle.loads(item.pickled) for item in page.items.values()])], folder, request.path)
+    return folder
+
+
+def report(request: Request, path: Path, progress: Progress) -> Path:
+    write_report(Analysis(request, progress, _memory), path)
+    return path
