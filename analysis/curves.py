@@ -14,8 +14,7 @@ MOST_GROUPS = 7
 """Beyond this many shares or levels in a condition, they are not drawn one by one."""
 RUNS = 20
 MOST_SIMULATED_TRIALS = 1_000_000
-FEW_PEOPLE = 10
-POOLED_SHOWINGS = 4
+POOLED_SHOWINGS = 5
 ALL = -1.0
 """The `group` of all trials together."""
 
@@ -39,8 +38,8 @@ class Course:
 
 def _showings_of_level(trials: pd.DataFrame) -> pd.Series:
     showing = trials.groupby([name for name in ("participant", "offer_level") if name in trials]).cumcount()
-    # A few people's yes-or-no answers make no curve until some showings are pooled.
-    width = POOLED_SHOWINGS if trials.participant.nunique() < FEW_PEOPLE else 1
+    # Yes-or-no answers to jittered offers make no readable curve until some showings are pooled.
+    width = min(POOLED_SHOWINGS, 1 + showing.to_numpy().max(initial=0) // POOLED_SHOWINGS)
     return showing // width * width + (width + 1) / 2
 
 

@@ -12,7 +12,7 @@ from analysis.models.columns import with_pays
 KEY_VALUES = ["value_1", "value_2", "value_3"]
 RANKED_VALUES = ["value_of_worst_key", "value_of_middle_key", "value_of_best_key"]
 _CONTEXT = (
-    *("participant", "condition", "block", "trial", "stimulus", "iteration", "split", "action", "reward_total"),
+    *("participant", "condition", "kind", "block", "trial", "stimulus", "iteration", "split", "action", "reward_total"),
     *("offer", "offer_level", "reject", "teacher_reject"),
 )
 

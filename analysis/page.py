@@ -56,16 +56,16 @@ Page = list[Section]
 
 
 def marked(page: Page, mark: str) -> Page:
-    """Put `mark`, such as "Simulated data", in every caption, and in each figure so that a saved one bears it too."""
+    """Put `mark`, such as "Simulated data", in the captions, and in each figure so that a saved one bears it too."""
 
     def mark_item(item: Item) -> Item:
-        if not mark or isinstance(item, Text):
+        if not mark or isinstance(item, Text) or (isinstance(item, Table) and not (item.shown and item.caption)):
             return item
         if isinstance(item, Plot):
             from analysis.figures.style import stamp
 
             stamp(item.figure, mark)
-        return replace(item, caption=f"{mark}. {item.caption}")
+        return replace(item, caption=f"{mark}. {item.caption}".strip())
 
     return [Section(section.title, [mark_item(item) for item in section.items]) for section in page]
 

@@ -8,12 +8,6 @@ from analysis.request import Request
 @request_options
 def view(request: Request) -> None:
     """Open the analysis window on a study, a session's folder or a trial table."""
-    from experiment.gui.application import application
+    from analysis.gui.viewer import view_until_closed
 
-    app = application()
-    from analysis.gui.viewer import Viewer
-
-    viewer = Viewer()
-    viewer.open(request)
-    app.exec_()
-    viewer.close()
+    view_until_closed(request)

@@ -61,7 +61,7 @@ def condition_colours(dataset: Dataset) -> dict[str, str]:
 
 
 def condition_label(condition: str) -> str:
-    known = {"": "Everyone", "ai_di_averse": "AI-DI-averse Teacher", "di_averse": "DI-averse Teacher"}
+    known = {"": "Everyone", "ai_di_averse": "AI-DI-averse condition", "di_averse": "DI-averse condition"}
     return known.get(condition, condition[:1].upper() + condition[1:])
 
 

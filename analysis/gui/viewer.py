@@ -4,6 +4,7 @@ from pathlib import Path
 
 from analysis.gui.window import JOBS, AnalysisWindow
 from analysis.request import Request
+from experiment.gui.application import application
 from experiment.gui.worker import Worker
 
 
@@ -34,3 +35,12 @@ class Viewer:
         if self.window:
             self.window.close()
         self.worker.close()
+
+
+def view_until_closed(data: Path | Request) -> None:
+    """The window as a program of its own."""
+    app = application()
+    viewer = Viewer()
+    viewer.open(data)
+    app.exec_()
+    viewer.close()
