@@ -10,6 +10,7 @@ from analysis.commands.sessions import demo, resume, run
 from analysis.commands.timing import timing
 from analysis.commands.view import view
 from conditions.errors import UserError
+from experiment.commands import day
 from experiment.commands.study import new
 
 
@@ -27,7 +28,7 @@ def main() -> None:
     """Run two fairness experiments and fit their models. With no command, opens the launcher."""
 
 
-for command in (fit, view, report, demo, new, run, resume, timing):
+for command in (fit, view, report, demo, new, run, resume, timing, *day.COMMANDS):
     main.add_command(command)
 
 if __name__ == "__main__":

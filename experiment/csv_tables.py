@@ -17,9 +17,11 @@ def as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
-def write_csv(path: Path, names: Sequence[str], rows: Iterable[Row]) -> None:
+def write_csv(
+    path: Path, names: Sequence[str], rows: Iterable[Row], delimiter: str = ",", line_end: str = "\r\n"
+) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
+        writer = csv.writer(file, delimiter=delimiter, lineterminator=line_end)
         writer.writerow(names)
         writer.writerows([as_text(row[name]) for name in names] for row in rows)
 

@@ -1,5 +1,6 @@
 """What a session's log says: its trials, its answers and how it stands."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ from conditions.errors import UserError
 from conditions.plan import Plan, Row
 from experiment.files import LOG_NAME
 from experiment.log import Entry, read_log
+from experiment.remarks import Remark, in_force, read_remarks
 
 Kind = Literal["real", "pilot", "simulated"]
 KINDS: tuple[Kind, ...] = ("real", "pilot", "simulated")
@@ -33,7 +35,8 @@ class Options:
 class SessionRecord:
     """The same for a log that was read and for one that is being written."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[Entry], remarks: Iterable[Remark] = ()) -> None:
+        self._remarked = in_force(remarks)
         self.entries: list[Entry] = []
         self.done: dict[int, Row] = {}
         """The trials that were run, by their index in the plan."""
@@ -75,7 +78,7 @@ class SessionRecord:
 
     @property
     def participant(self) -> str:
-        return self.start["participant"]
+        return self._remarked.get("participant", self.start["participant"])
 
     @property
     def task_name(self) -> TaskName:
@@ -99,6 +102,13 @@ class SessionRecord:
         ends = self.of_type("end")
         return ends[0]["state"] if ends else "unfinished"
 
+    @property
+    def removal_reason(self) -> str | None:
+        """Why the person's own answers say that nothing of theirs may be kept."""
+        if self.answers.get(("consent", "")) == "declined":
+            return "declined consent"
+        return "asked for removal after the debrief" if self.answers.get(("keeps_data", "")) is False else None
+
     def trials(self) -> list[Row]:
         """The trial table."""
         names = [column.name for column in TRIAL_COLUMNS[self.task_name]]
@@ -114,6 +124,7 @@ class SessionRecord:
         main = [row for row in self.done.values() if row["phase"] != "practice"]
         known = {
             **self.start,
+            **self._remarked,
             **self._who(),
             **{question: value for (question, about), value in self.answers.items() if not about},
             "state": self.state,
@@ -129,6 +140,11 @@ class SessionRecord:
         return {name: self.start[name] for name in _WHO} | {"participant": self.participant}
 
 
+def session_key(start: Entry) -> str:
+    """Tells a session from all others, in every copy of the study and whatever its ID has become."""
+    return hashlib.sha256(f"{start['participant']} {start['started']} {start['seed']}".encode()).hexdigest()[:16]
+
+
 def read_session(folder: Path) -> SessionRecord:
     entries = read_log(folder / LOG_NAME)
     if len(entries) < 3:
@@ -136,4 +152,4 @@ def read_session(folder: Path) -> SessionRecord:
             f"{folder / LOG_NAME} is cut off at line {len(entries) + 1}, before its plan. Restore it from a backup or "
             "another booth, or move this session's folder out of the study."
         )
-    return SessionRecord(entries)
+    return SessionRecord(entries, read_remarks(folder))

@@ -103,7 +103,7 @@ def _sit(study: Study, folder: Path, stage_for: Callable[[SessionRecord], Stage]
     with appending(folder) as log:
         record = _resumable(folder)
         visit(Session(record.design, record, log, stage_for(record)))
-    if reason := removal_reason(record):
+    if reason := record.removal_reason:
         withdraw(study, record.participant, reason)
         return record
     try:
@@ -113,16 +113,9 @@ def _sit(study: Study, folder: Path, stage_for: Callable[[SessionRecord], Stage]
     return record
 
 
-def removal_reason(record: SessionRecord) -> str | None:
-    """Why the person's own answers say that nothing of theirs may be kept."""
-    if record.answers.get(("consent", "")) == "declined":
-        return "declined consent"
-    return "asked for removal after the debrief" if record.answers.get(("keeps_data", "")) is False else None
-
-
 def _close(stage: Stage, record: SessionRecord) -> SessionRecord:
     """A real participant is left with a neutral screen, which only the experimenter's Escape closes."""
-    if record.start["kind"] == "real" and (record.state != "unfinished" or removal_reason(record)):
+    if record.start["kind"] == "real" and (record.state != "unfinished" or record.removal_reason):
         words = record.design.texts
         while True:
             try:

@@ -97,10 +97,9 @@ def _say_how_it_ended(study: "Study", record: "SessionRecord", no_results: bool)
     import subprocess
 
     from experiment.machine import fairlab_command
-    from experiment.running import removal_reason
 
     who, progress = record.participant, f"{len(record.done)} of {record.start['trials_planned']} trials"
-    if reason := removal_reason(record):
+    if reason := record.removal_reason:
         raise UserError(f"{who} {reason}. None of their data is kept.")
     if record.state == "unfinished":
         raise UserError(

@@ -1,0 +1,67 @@
+"""A booth is one copy of a study on one computer. What makes it itself is kept outside the study, so no copy has it."""
+
+import hashlib
+import json
+import platform
+import re
+import secrets
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from experiment.files import replacing
+from experiment.machine import state_folder
+
+BOOTH_FORMAT = 1
+_LETTERS = "BCDFGHJKLMNPRSTVWXZ"  # Without vowels a prefix is no word, and no month to a spreadsheet.
+
+
+@dataclass(frozen=True)
+class Booth:
+    prefix: str
+    seed: str
+    last_number: int = 0
+    """Remembered here too, so that putting an older copy of the study in this place offers no ID twice."""
+
+    def next_id(self, taken: Iterable[str]) -> str:
+        return f"{self.prefix}-{max(self.last_number, _highest(self.prefix, taken)) + 1:03d}"
+
+    def next_pilot_id(self, taken: Iterable[str]) -> str:
+        stem = f"pilot-{self.prefix}"
+        return f"{stem}-{_highest(stem, taken) + 1}"
+
+
+def booth_of(study_folder: Path) -> Booth:
+    with suppress(FileNotFoundError, ValueError):
+        stored = json.loads(_file(study_folder).read_bytes())
+        return Booth(stored["prefix"], stored["seed"], stored["last_number"])
+    booth = Booth("".join(secrets.choice(_LETTERS) for _ in range(4)), secrets.token_hex(8))
+    _save(study_folder, booth)
+    return booth
+
+
+def count_id(study_folder: Path, participant: str) -> None:
+    booth = booth_of(study_folder)
+    if (number := _highest(booth.prefix, [participant])) > booth.last_number:
+        _save(study_folder, replace(booth, last_number=number))
+
+
+def forget_booth(study_folder: Path) -> None:
+    _file(study_folder).unlink(missing_ok=True)
+
+
+def _highest(stem: str, ids: Iterable[str]) -> int:
+    pattern = re.compile(rf"{stem}-(\d{{1,6}})", re.IGNORECASE)
+    return max((int(match[1]) for match in map(pattern.fullmatch, ids) if match), default=0)
+
+
+def _file(study_folder: Path) -> Path:
+    # The computer's name counts too, since a cloned disk or a roaming profile carries the state folder along.
+    place = ascii((platform.node(), str(study_folder.resolve())))
+    return state_folder() / "booths" / f"{hashlib.sha256(place.encode()).hexdigest()[:16]}.json"
+
+
+def _save(study_folder: Path, booth: Booth) -> None:
+    with replacing(_file(study_folder)) as draft:
+        draft.write_text(json.dumps({"format": BOOTH_FORMAT, **asdict(booth)}), encoding="utf-8")

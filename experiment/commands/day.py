@@ -1,0 +1,137 @@
+"""The commands of a testing day: what the launcher's buttons do."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from conditions.errors import UserError
+from experiment.progress import progress_bar
+
+if TYPE_CHECKING:
+    from experiment.study import Study
+
+
+def _open_study(context: click.Context, parameter: click.Parameter, folder: Path) -> "Study":
+    from experiment.study import Study
+
+    return Study.open(folder)
+
+
+_study = click.argument("study", type=click.Path(path_type=Path), callback=_open_study)
+_participant = click.option("--participant", metavar="ID", required=True, help="The session's ID.")
+
+
+@click.command()
+@_study
+@click.option("--conditions", is_flag=True, help="Show the conditions of the sessions that are over.")
+def roster(study: "Study", conditions: bool) -> None:
+    """List a study's sessions, and this booth's next free ID."""
+    from experiment.booth import booth_of
+    from experiment.roster import read_roster, sample_text
+
+    with progress_bar() as progress:
+        standings = read_roster(study, progress=progress)
+    for each in standings:
+        paid = each.payment if each.kind == "real" and each.state in ("finished", "left early") else ""
+        details = (each.open_condition * conditions, each.problem, each.verdict, each.excluded, each.note, paid)
+        click.echo(f"{each.participant:<14} {each.label:<20} {' | '.join(filter(None, details))}".rstrip())
+    next_id = booth_of(study.folder).next_id(each.participant for each in standings)
+    click.echo(f"{sample_text(study, standings, conditions)}. The next free ID is {next_id}.")
+
+
+@click.command()
+@_study
+@click.option("--out", type=click.Path(path_type=Path), required=True, help="A file; for BIDS, a folder.")
+@click.option("--format", "form", type=click.Choice(["csv", "xlsx", "bids"]), help="[default: csv, or xlsx for .xlsx]")
+@click.option("--all", "all_kinds", is_flag=True, help="Include pilot and simulated sessions.")
+def export(study: "Study", out: Path, form: str | None, all_kinds: bool) -> None:
+    """Write the trial table, with the participants' table and the data dictionary."""
+    from experiment import exports
+
+    with progress_bar() as progress:
+        written = exports.export(study, out, form, all_kinds, progress)
+    click.echo(written)
+
+
+@click.command()
+@_study
+@click.argument("others", metavar="OTHER...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--accept-design", is_flag=True, help="Also bring in sessions of another version of the design.")
+def merge(study: "Study", others: tuple[Path, ...], accept_design: bool) -> None:
+    """Bring in other booths' copies of the study. Those are only read."""
+    from experiment import merge
+
+    with progress_bar() as progress:
+        merged = merge.merge(study, others, accept_design, progress)
+    click.echo(merged.text)
+    if merged.conflicts:
+        raise UserError("\n".join(merged.conflicts))
+
+
+@click.command()
+@_study
+@_participant
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def withdraw(study: "Study", participant: str, yes: bool) -> None:
+    """Remove a person's data for good, and what was derived from it inside the study."""
+    from experiment import withdrawal
+
+    if not yes:
+        if not sys.stdin.isatty():
+            raise UserError(f"This deletes the data of {participant} for good. Add --yes if you mean it.")
+        click.confirm(f"Delete the data of {participant} for good?", abort=True)
+    with progress_bar() as progress:
+        done = withdrawal.withdraw(study, participant, progress=progress)
+    click.echo(done)
+
+
+@click.command()
+@_study
+@_participant
+@click.option("--text", required=True, help="The note, in place of the last one. Name nobody.")
+def note(study: "Study", participant: str, text: str) -> None:
+    """Put the assistant's note on a session."""
+    from experiment.amend import set_note
+
+    set_note(study, participant, text)
+
+
+@click.command()
+@_study
+@_participant
+@click.option("--reason", default="", help="Why; it goes into the participants' table.")
+@click.option("--undo", is_flag=True, help="Take the exclusion back.")
+def exclude(study: "Study", participant: str, reason: str, undo: bool) -> None:
+    """Leave a person out of the analyses, keeping their data. Their slot is given out again."""
+    from experiment import amend
+
+    if undo:
+        amend.include(study, participant)
+    else:
+        amend.exclude(study, participant, reason)
+
+
+@click.command("correct-id")
+@_study
+@_participant
+@click.option("--to", "corrected", metavar="ID", required=True, help="The right ID.")
+def correct_id(study: "Study", participant: str, corrected: str) -> None:
+    """Correct a mistyped ID, on the record."""
+    from experiment import amend
+
+    amend.correct_id(study, participant, corrected)
+
+
+@click.command("accept-design")
+@_study
+def accept_design(study: "Study") -> None:
+    """Go on with a design that changed after real people were run."""
+    from experiment import versions
+
+    versions.accept_design(study)
+    click.echo(f"New sessions run {study.design.version}. The column design_version tells the versions apart.")
+
+
+COMMANDS = (roster, export, merge, withdraw, note, exclude, correct_id, accept_design)

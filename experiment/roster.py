@@ -1,0 +1,158 @@
+"""How each session stands. A summary beside each log saves reading it again, and is made anew when the log changes."""
+
+import json
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from conditions.errors import UserError
+from experiment.files import LOG_NAME
+from experiment.log import LOCK_NAME
+from experiment.payment import payment_text
+from experiment.progress import Progress, silent
+from experiment.quality import check_session, verdict
+from experiment.record import KINDS, Kind, SessionRecord, read_session, session_key
+from experiment.remarks import in_force, read_remarks
+from experiment.stored import read_stored
+from experiment.study import Study, Withdrawal, key_in
+
+SUMMARY_NAME = ".summary.json"
+SUMMARY_FORMAT = 1
+"""Raise it when a summary's fields or the quality rules change."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    participant: str
+    kind: str
+    key: str
+    state: str
+    """The log's own state, or running, damaged or withdrawn."""
+    folder: Path | None = None
+    """A withdrawn person has one only until their removal is complete."""
+    condition: str = ""
+    booth: str = ""
+    started: str = ""
+    design_version: str = ""
+    trials_done: int = 0
+    trials_planned: int = 0
+    verdict: str = ""
+    payment: str = ""
+    debrief_owed: bool = False
+    removal_reason: str | None = None
+    note: str = ""
+    excluded: str = ""
+    problem: str = ""
+
+    @property
+    def counts(self) -> bool:
+        return self.state == "finished" and not self.excluded
+
+    @property
+    def holds_slot(self) -> bool:
+        """An unfinished session may never be resumed. If it is, the series makes up for it."""
+        return self.state in ("finished", "running") and not self.excluded
+
+    @property
+    def awaits_removal(self) -> bool:
+        return self.state == "withdrawn" and self.folder is not None
+
+    @property
+    def label(self) -> str:
+        state = "excluded" if self.excluded and self.state not in ("running", "withdrawn") else self.state
+        return state if self.kind in ("real", "") else f"{self.kind}, {state}"
+
+    @property
+    def open_condition(self) -> str:
+        """Hidden for as long as the assistant may still meet the person at the task."""
+        return "hidden" if self.state in ("running", "unfinished") else self.condition
+
+
+def read_roster(study: Study, kinds: Iterable[Kind] = KINDS, progress: Progress = silent) -> list[Standing]:
+    """The sessions of these kinds and all withdrawals, oldest first. A damaged session is listed as such."""
+    folders, withdrawals = study.folders(kinds), study.withdrawals()
+    roster, unremoved = [], set()
+    for done, folder in enumerate(folders):
+        progress(done, len(folders), "Reading sessions")
+        standing = standing_of(folder)
+        covering = {each for each in withdrawals if each.covers(folder.name, standing.key)}
+        unremoved |= covering
+        roster.append(replace(standing, state="withdrawn") if covering or standing.removal_reason else standing)
+    roster += [_withdrawn(study, each) for each in withdrawals if each not in unremoved]
+    return sorted(roster, key=lambda each: (each.started, each.participant))
+
+
+def standing_of(folder: Path) -> Standing:
+    who: dict[str, Any] = {"participant": folder.name, "kind": folder.parent.name, "folder": folder}
+    try:
+        summary, remarked = _summary(folder), in_force(read_remarks(folder))
+    except UserError as error:
+        return Standing(**who, key=key_in(folder), state="damaged", problem=str(error))
+    if (logged := remarked.pop("participant", summary["participant"])) != folder.name:
+        who["problem"] = f"The folder {folder.name} holds the session of {logged}. Correct the ID, or move it out."
+    if (summary["state"] == "unfinished" or summary["debrief_owed"]) and is_running(folder):
+        who["state"] = "running"
+    return Standing(**summary | remarked | who)
+
+
+def is_running(folder: Path) -> bool:
+    if not (folder / LOCK_NAME).exists():
+        return False
+    try:
+        with FileLock(folder / LOCK_NAME, timeout=0):
+            return False
+    except OSError as error:  # In a folder that cannot be written to, nothing runs.
+        return isinstance(error, Timeout)
+
+
+def sample_text(study: Study, roster: Iterable[Standing], by_condition: bool) -> str:
+    counted = Counter(each.condition for each in roster if each.kind == "real" and each.counts)
+    split = ", ".join(f"{counted[name]} {name}" for name in study.design.conditions)
+    return f"{counted.total()} of {study.design.sample.planned} people" + f" ({split})" * by_condition
+
+
+def _withdrawn(study: Study, withdrawal: Withdrawal) -> Standing:
+    stored = {}
+    with suppress(UserError):
+        stored = read_stored(study.withdrawal_file(withdrawal))
+    kind, at, reason = (stored.get(name, "") for name in ("kind", "at", "reason"))
+    return Standing(withdrawal.participant, kind, withdrawal.key, "withdrawn", started=at, note=reason)
+
+
+def _summary(folder: Path) -> dict[str, Any]:
+    log, cache, kept = folder / LOG_NAME, folder / SUMMARY_NAME, {}
+    with suppress(OSError, ValueError):
+        kept = json.loads(cache.read_bytes())
+    try:
+        status = log.stat()
+        stamp = [SUMMARY_FORMAT, status.st_size, status.st_mtime_ns]
+        if kept.get("stamp") == stamp:
+            return kept["summary"]
+        # Copying a study changes the logs' dates but not their content.
+        check = [SUMMARY_FORMAT, zlib.crc32(log.read_bytes())]
+    except OSError as error:
+        raise UserError(f"Cannot read {log}: {error.strerror}. Restore it from a backup or another booth.") from error
+    summary = kept["summary"] if kept.get("check") == check else _summarise(read_session(folder))
+    with suppress(OSError):  # Not `replacing`, which would bring back a folder that was withdrawn meanwhile.
+        cache.write_text(json.dumps({"stamp": stamp, "check": check, "summary": summary}), encoding="utf-8")
+    return summary
+
+
+def _summarise(record: SessionRecord) -> dict[str, Any]:
+    person = record.person()
+    copied = ("condition", "booth", "started", "design_version", "state", "trials_done", "trials_planned")
+    is_over = record.state != "unfinished"
+    return {name: person[name] for name in copied} | {
+        "participant": record.start["participant"],
+        "key": session_key(record.start),
+        "verdict": verdict(check_session(record.trials(), person, record.design)) if record.state == "finished" else "",
+        "payment": payment_text(record.design, person["earned_cents"]),
+        "debrief_owed": is_over and not record.options.trials_only and ("keeps_data", "") not in record.answers,
+        "removal_reason": record.removal_reason,
+    }
