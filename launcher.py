@@ -5,8 +5,10 @@ from typing import Any
 import click
 
 from analysis.commands.fit import fit
+from analysis.commands.planning import power, recover, simulate
 from analysis.commands.report import report
 from analysis.commands.sessions import demo, resume, run
+from analysis.commands.stats import stats
 from analysis.commands.timing import timing
 from analysis.commands.view import view
 from conditions.errors import UserError
@@ -24,11 +26,22 @@ class Fairlab(click.Group):
 
 @click.group(cls=Fairlab, invoke_without_command=True)
 @click.version_option(package_name="fairlab")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Run two fairness experiments and fit their models. With no command, opens the launcher."""
+    if context.invoked_subcommand is None:
+        from experiment.gui.application import application
+
+        app = application()
+        from analysis.gui.viewer import Viewer
+        from experiment.gui.window import Launcher
+
+        window = Launcher(Viewer())
+        window.show()
+        app.exec_()
 
 
-for command in (fit, view, report, demo, new, run, resume, timing, *day.COMMANDS):
+for command in (fit, simulate, recover, power, view, report, stats, demo, new, run, resume, timing, *day.COMMANDS):
     main.add_command(command)
 
 if __name__ == "__main__":

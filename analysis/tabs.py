@@ -54,5 +54,16 @@ TABS = (
     Tab("Latent traces", (Action("analysis.pages.latents:latents", fields=(_SIMULATED_MODEL,)),)),
     Tab("Models", (Action("analysis.pages.models:comparison"),)),
     Tab("Parameters", (Action("analysis.pages.models:parameters", fields=(_SIMULATED_MODEL,)),)),
+    Tab(
+        "Statistics",
+        (
+            Action("analysis.pages.statistics:statistics"),
+            Action(
+                "analysis.pages.statistics:after_sampling",
+                "Run Bayesian fits",
+                (Field("pooled", "Also the hierarchy", False),),
+            ),
+        ),
+    ),
     Tab("People", (Action("analysis.pages.people:people"),)),
 )

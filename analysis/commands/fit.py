@@ -15,11 +15,12 @@ from analysis.request import Exclusions, TableOptions
 @click.option("--models", "names", metavar="A,B", help="Fit only these models.  [default: all of the task's]")
 @click.option(
     "--method",
-    type=click.Choice(["mle", "map"]),
+    type=click.Choice(["mle", "map", "bayes"]),
     default="mle",
     show_default=True,
-    help="Maximum likelihood, or maximum a posteriori under each model's priors.",
+    help="Maximum likelihood; maximum a posteriori under each model's priors; or the whole posterior, by NUTS.",
 )
+@click.option("--unpooled", is_flag=True, help="With bayes: give each person the priors alone, with no hierarchy.")
 @model_file_option
 @exclusion_options
 def fit(
@@ -28,6 +29,7 @@ def fit(
     out: Path,
     names: str | None,
     method: str,
+    unpooled: bool,
     model_files: tuple[Path, ...],
     exclusions: Exclusions,
 ) -> None:
@@ -47,15 +49,25 @@ def fit(
     from experiment.progress import progress_bar
 
     check_output(out, data, *model_files)
+    if unpooled and method != "bayes":
+        raise UserError("--unpooled goes with --method bayes. The other methods never pool people.")
     with progress_bar() as progress:
         dataset = load(data, table, progress)
         models = chosen_models(dataset.task, names, [load_model_file(file) for file in model_files])
-        fits = fitting.fit(dataset, models, method, progress)
+        if method == "bayes":
+            from analysis.bayes import fits as bayes  # Slow to import.
+
+            fits: fitting.Fits = bayes.fit(dataset, models, not unpooled, progress)
+        else:
+            fits = fitting.fit(dataset, models, method, progress)
     if fits.table.empty:
         why = "".join(f"\n  {name}: {reason}" for name, reason in fits.unavailable.items())
         raise UserError(
             f"No model can be fitted to {data}. For a table, --column or --constant supplies a column.{why}"
         )
     save_item(Table("fits", "", fits.table), out)
-    click.echo(summary(dataset, fits, reasons(dataset, exclusions)))
+    if method == "bayes" and isinstance(fits, bayes.BayesianFits):
+        click.echo(bayes.save_details(fits, dataset, reasons(dataset, exclusions), out))
+    else:
+        click.echo(summary(dataset, fits, reasons(dataset, exclusions)))
     click.echo(f"\nWrote {out}")

@@ -19,6 +19,8 @@ ADVICE = {
     "the interval, not the estimate, or fit with priors (MAP).",
     "starts_disagree": "Hardly any of the search's starts reached this optimum, so it may be a fluke of these trials. "
     "The likelihood is the best found, but check the parameters against a fit with priors (MAP).",
+    "not_converged": "The sampler did not pass its diagnostics, even with longer chains and smaller steps. Do not rely "
+    "on this row's estimates or WAIC.",
 }
 ONE_CHOICE_SHARE = 0.98
 

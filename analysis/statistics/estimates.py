@@ -40,6 +40,7 @@ class Result:
     estimates: Sequence[Estimate]
     n_people: int
     cautions: Sequence[str] = ()
+    log_likelihood: float = nan
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Analysis:
     title: str
     method: str
     run: Callable[[], Result] = field(repr=False)
+    condition: str | None = None
+    """Given if it is about one condition alone."""
 
 
 def wald(term: str, estimate: float, se: float, df: float = inf) -> Estimate:
@@ -74,7 +77,8 @@ def count_people(rows: pd.DataFrame, *, comparing: bool = False) -> int:
     if sizes.sum() < FEWEST_PEOPLE or sizes.min() < FEWEST_IN_CONDITION:
         found = ", ".join(f"{size} in {name or 'no condition'}" for name, size in sizes.items()) or "none"
         raise CannotRun(
-            f"It needs {FEWEST_PEOPLE} people, and {FEWEST_IN_CONDITION} in each condition. With the data for it: {found}."
+            f"It needs {FEWEST_PEOPLE} people, and {FEWEST_IN_CONDITION} in each condition. "
+            f"With the data for it: {found}."
         )
     return int(sizes.sum())
 

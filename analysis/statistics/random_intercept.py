@@ -31,7 +31,7 @@ class RandomIntercept:
         ratio, deviance = self._optimum(reml)
         coefficients, inverse, squares = self._solve(ratio)
         variance = squares / self._residual_df(reml)
-        fit = Regression(self.terms, coefficients, variance * inverse, -deviance / 2, ratio < SINGULAR_BELOW)
+        fit = Regression(self.terms, coefficients, variance * inverse, -deviance / 2, bool(ratio < SINGULAR_BELOW))
         return replace(fit, degrees_of_freedom=self._satterthwaite(ratio, variance)) if reml else fit
 
     def likelihood_ratios(self, fit: Regression) -> list[Estimate]:

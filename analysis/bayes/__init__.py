@@ -1,0 +1,1 @@
+"""Bayesian fits by NUTS, on the same compiled rules as maximum likelihood."""

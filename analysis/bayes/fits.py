@@ -1,0 +1,98 @@
+"""What `fairlab fit --method bayes` writes and says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from textwrap import fill
+
+import numpy as np
+import pandas as pd
+
+from analysis import fitting
+from analysis.bayes.posterior import Posterior
+from analysis.bayes.saved import posterior_of, write
+from analysis.dataset import Dataset
+from analysis.models import Model, learning_trials
+from analysis.page import Table, save_item
+from experiment.files import check_output
+from experiment.progress import Progress
+
+OF_THE_SEARCH = ("at_bound", "undetermined", "starts_disagree")
+"""Flags of a search for the maximum, which say nothing of a posterior."""
+
+
+@dataclass(frozen=True)
+class BayesianFits(fitting.Fits):
+    posteriors: list[Posterior]
+
+
+def fit(dataset: Dataset, models: Sequence[Model], pooled: bool, progress: Progress) -> BayesianFits:
+    """One person alone is never pooled. `nll`, `aic` and `bic` are taken at the posterior means."""
+    # The quick fit settles who and what can be fitted, and flags the data.
+    quick = fitting.fit(dataset, models, "map", progress)
+    fitted = [model for model in models if model.name not in quick.unavailable and len(quick.parameters(model))]
+    posteriors = [posterior_of(dataset, model, pooled and len(dataset.people) > 1, progress) for model in fitted]
+    table = quick.table.set_index(["model", "participant"], drop=False).assign(waic=np.nan, r_hat=np.nan, ess=np.nan)
+    table["flags"] = table["flags"].map(_of_the_data)
+    for posterior in posteriors:
+        people = posterior.people
+        found = pd.concat(
+            [posterior.means, people[["nll", "waic", "r_hat", "ess", "p_waic"]], posterior.intervals], axis=1
+        )
+        rows, count = [(posterior.model.name, person) for person in people.index], len(posterior.model.parameters)
+        found["aic"] = 2 * found["nll"] + 2 * count
+        found["bic"] = 2 * found["nll"] + count * np.log(table.loc[rows, "n_trials"].to_numpy())
+        for column in found:
+            table.loc[rows, column] = found[column].to_numpy()
+        failed = [row for row, fails in zip(rows, posterior.failed, strict=True) if fails]
+        table.loc[failed, "flags"] = (table.loc[failed, "flags"] + "; not_converged").str.removeprefix("; ")
+    return BayesianFits(table.reset_index(drop=True), quick.unavailable, posteriors)
+
+
+def compare(posteriors: Sequence[Posterior], participants: pd.Series) -> pd.DataFrame:
+    """Best first, over those of `participants` whom every model fitted. `se_delta` is taken between people."""
+    waic = pd.DataFrame({each.model.name: each.people["waic"] for each in posteriors}).reindex(participants).dropna()
+    if waic.empty:
+        return pd.DataFrame()
+    behind = waic.sub(waic[waic.sum().idxmin()], axis=0)
+    columns = {
+        "people": len(waic),
+        "waic": waic.sum(),
+        "p_waic": pd.Series({each.model.name: each.people["p_waic"][waic.index].sum() for each in posteriors}),
+        "delta_waic": behind.sum(),
+        "se_delta": behind.std() * np.sqrt(len(waic)),
+        "best_for": waic.idxmin(axis=1).value_counts().reindex(waic.columns, fill_value=0),
+    }
+    return pd.DataFrame(columns).sort_values("waic").reset_index(names="model")
+
+
+def save_details(fits: BayesianFits, dataset: Dataset, excluded: pd.DataFrame, out: Path) -> str:
+    """Beside `out`: the draws, the WAIC of each model and trial, and the populations. Returns the fits in words."""
+    folder = out.with_name(f"{out.stem}-bayes")
+    trials = learning_trials(dataset.task, dataset.trials)
+    by_trial = trials.filter(["participant", "condition", "kind", "block", "trial", "iteration"]).convert_dtypes()
+    by_trial = by_trial.assign(**{f"waic_{each.model.name}": each.trial_waic(trials) for each in fits.posteriors})
+    people = dataset.people["participant"]
+    comparison = compare(fits.posteriors, people[~people.isin(excluded["participant"])])
+    tables = {"trial_waic": by_trial, "comparison": comparison}
+    if populations := [each.populations() for each in fits.posteriors if each.pooled]:
+        tables["populations"] = pd.concat(populations)
+    for name, frame in tables.items():
+        save_item(Table(name, "", frame), folder / f"{name}.csv")
+    for posterior in fits.posteriors:
+        check_output(path := folder / f"{posterior.model.name}.nc")
+        write(posterior, path)
+    pooling = "People are pooled, with a population for each condition." if populations else "Nobody is pooled."
+    parts = [
+        "\n".join([*dataset.notes, pooling]),
+        "\n".join(fill(each.verdict, 100, subsequent_indent="  ") for each in fits.posteriors),
+        "" if comparison.empty else comparison.to_string(index=False, float_format="{:.1f}".format, na_rep=""),
+        "\n".join(f"Fitted but not compared: {who}, {why}" for who, why in excluded.to_numpy()),
+        "\n".join(f"Not fitted: {name}. {why}" for name, why in fits.unavailable.items()),
+        f"Wrote the draws and their tables in {folder}",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _of_the_data(flags: str) -> str:
+    return "; ".join(flag for flag in flags.split("; ") if not flag.startswith(OF_THE_SEARCH))

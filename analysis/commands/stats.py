@@ -1,0 +1,47 @@
+"""`fairlab stats`."""
+
+from pathlib import Path
+
+import click
+
+from analysis.commands.options import data_options, exclusion_options
+from analysis.request import Exclusions, Request, TableOptions
+
+
+@click.command()
+@data_options
+@exclusion_options
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write.")
+@click.option("--bayes", is_flag=True, help="First run the unpooled Bayesian fits that the tests on WAIC need.")
+@click.option("--hierarchy", is_flag=True, help="As --bayes, and also the pooled fits, for the population contrasts.")
+def stats(data: Path, table: TableOptions, exclusions: Exclusions, out: Path, bayes: bool, hierarchy: bool) -> None:
+    """Write the paper's group analyses of DATA: regressions.csv, the figures, and README.txt, which explains them.
+
+    An analysis that the data cannot bear is skipped, with its reason. Saved Bayesian fits of the same data are used.
+    """
+    from textwrap import fill
+
+    from analysis.page import Section, Table, Text, marked, save_page
+    from analysis.pages.statistics import OF_ONE_ANALYSIS, after_sampling, statistics
+    from analysis.results import Analysis
+    from experiment.files import check_output
+    from experiment.progress import progress_bar
+
+    check_output(out / "regressions.csv", data)
+    with progress_bar() as progress:
+        analysis = Analysis(Request(data, table, exclusions), progress)
+        page = after_sampling(analysis, progress, hierarchy) if bayes or hierarchy else statistics(analysis, progress)
+        progress(0, 0, "Saving")
+        gathered = [
+            Section(
+                title,
+                [item for item in items if not (isinstance(item, Table) and item.name.startswith(OF_ONE_ANALYSIS))],
+            )
+            for title, items in ((section.title, section.items) for section in page)
+        ]
+        save_page(marked(gathered, analysis.mark), out, data)
+    for index, section in enumerate(page):
+        for item in section.items:
+            if isinstance(item, Text) and (index == 0 or item.style == "warning"):
+                click.echo(fill(f"{section.title}: {item.text}" if index else item.text, 100, subsequent_indent="  "))
+    click.echo(f"Wrote {out}")

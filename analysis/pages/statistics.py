@@ -1,0 +1,140 @@
+"""The paper's group analyses and figures."""
+
+import re
+from dataclasses import asdict, fields
+
+import pandas as pd
+
+from analysis.bayes.saved import find, fittable_trials, posterior_of
+from analysis.models.columns import why_unavailable
+from analysis.page import Item, Page, Plot, Section, Table, Text
+from analysis.pages.curves import MOST_CONDITIONS
+from analysis.results import Analysis
+from analysis.statistics import estimates
+from analysis.statistics.estimates import CannotRun, Estimate, Result
+from analysis.statistics.papers import PAPERS
+from conditions.errors import UserError
+from experiment.progress import Progress
+
+REGRESSION_COLUMNS = ["analysis", *(field.name for field in fields(Estimate)), "n_without_data", "note"]
+OF_ONE_ANALYSIS = "estimates_"
+"""Starts the names of the tables that `regressions` gathers."""
+
+
+def statistics(analysis: Analysis, progress: Progress) -> Page:
+    dataset = analysis.dataset
+    if (conditions := dataset.people.condition.nunique()) > MOST_CONDITIONS:
+        raise UserError(
+            f"The group analyses take up to {MOST_CONDITIONS} conditions, and these data have {conditions}."
+        )
+    tests, drawings = PAPERS[dataset.task].contents(analysis)
+    steps, done, plots, skipped = len(tests) + len(drawings), [], [], []
+    for step, test in enumerate(tests):
+        progress(step, steps, "Testing")
+        try:
+            done.append((test, test.run()))
+        except CannotRun as reason:
+            skipped.append((test.name, str(reason)))
+    for step, drawing in enumerate(drawings, len(tests)):
+        progress(step, steps, "Drawing")
+        try:
+            plots.append(Plot(drawing.name, drawing.caption, drawing.draw()))
+        except CannotRun as reason:
+            skipped.append((f"{drawing.name} (figure)", str(reason)))
+    regressions = pd.DataFrame([row for each in done for row in _rows(analysis, *each)], columns=REGRESSION_COLUMNS)
+    sections = [_section(test, result, regressions) for test, result in done]
+    return [
+        Section(
+            "Group analyses", _opening(analysis, regressions, pd.DataFrame(skipped, columns=["analysis", "reason"]))
+        ),
+        *([Section("Figures", plots)] if plots else []),
+        *sections,
+        *_populations(analysis),
+    ]
+
+
+def after_sampling(analysis: Analysis, progress: Progress, pooled: bool = False) -> Page:
+    """Run the Bayesian fits that are not saved yet: the unpooled ones, and if `pooled` the hierarchies too."""
+    dataset = analysis.dataset
+    for pooling in (False, True)[: 1 + (pooled and analysis.person is None)]:
+        for model in PAPERS[dataset.task].sampled_models(dataset.preset):
+            trials = fittable_trials(dataset, model)
+            if len(trials) and not why_unavailable(model, trials) and (pooling or not find(dataset, model, False)):
+                posterior_of(dataset, model, pooling, progress)
+    page = statistics(analysis, progress)
+    if not PAPERS[dataset.task].sampled_models(dataset.preset):
+        page.insert(0, Section("Nothing to sample", [Text("This paper's analyses use no Bayesian fit.")]))
+    return page
+
+
+def _opening(analysis: Analysis, regressions: pd.DataFrame, skipped: pd.DataFrame) -> list[Item]:
+    people, left_out = analysis.dataset.people, analysis.left_out
+    sizes = ", ".join(f"{count} in {name}" for name, count in people.groupby("condition").size().items() if name)
+    summary = f"People analysed: {len(people)}{f' ({sizes})' if sizes else ''}. Left out: {len(left_out)}."
+    items: list[Item] = [Text(f"{summary} Intervals are 95%. Tests are two-sided, and not corrected for their number.")]
+    if doubters := int((people.get("believed_teacher", pd.Series()) == 0).sum()):
+        switch = "The switch for doubters, or --without-doubters, leaves them out."
+        items.append(Text(f"Those who doubted the Teacher ({doubters}) are included. {switch}"))
+    items += [Text(note, "note") for note in analysis.dataset.notes]
+    reasons = skipped.groupby("reason", sort=False)["analysis"].agg(", ".join)
+    return [
+        *items,
+        *(Text(f"Skipped: {names}. {reason}", "warning") for reason, names in reasons.items()),
+        Table("left_out", "Who is left out, and why.", left_out, shown=not left_out.empty),
+        Table("regressions", "Every estimate and test.", regressions, shown=False),
+        Table("skipped", "What these data cannot bear, and why.", skipped, shown=False),
+    ]
+
+
+def _rows(analysis: Analysis, test: estimates.Analysis, result: Result) -> list[dict[str, object]]:
+    conditions = analysis.dataset.people.condition
+    concerned = len(conditions) if test.condition is None else (conditions == test.condition).sum()
+    common = {
+        "analysis": test.name,
+        "n_without_data": concerned - result.n_people,
+        "note": " ".join([*([f"{analysis.mark}."] if analysis.mark else []), *result.cautions]),
+    }
+    return [asdict(each) | common | {"n_people": each.n_people or result.n_people} for each in result.estimates]
+
+
+def _section(test: estimates.Analysis, result: Result, regressions: pd.DataFrame) -> Section:
+    rows = regressions[regressions["analysis"] == test.name]
+    lacking = rows["n_without_data"].iloc[0]
+    count = f"{result.n_people} people" + (f"; {lacking} more lack the data for it." if lacking else ".")
+    order = [
+        "term",
+        "estimate",
+        "se",
+        "ci_low",
+        "ci_high",
+        "test",
+        "statistic",
+        "df",
+        "p",
+        "d",
+        "d_low",
+        "d_high",
+        "n_people",
+    ]
+    table = Table(OF_ONE_ANALYSIS + re.sub(r"\W", "_", test.name), "", rows[order].dropna(axis="columns", how="all"))
+    warnings = [Text(caution, "warning") for caution in result.cautions]
+    return Section(test.title, [Text(f"{test.name}: {test.method} {count}"), *warnings, table])
+
+
+def _populations(analysis: Analysis) -> Page:
+    dataset = analysis.dataset
+    models = [] if analysis.person else analysis.models
+    if not (posteriors := [found for model in models if (found := find(dataset, model, pooled=True))]):
+        return []
+    items: list[Item] = [Text(each.verdict, "warning" if each.failed.any() else "note") for each in posteriors]
+    if others := {person for each in posteriors for person in each.people.index} - set(dataset.people.participant):
+        items.append(
+            Text(
+                f"These fits also pool people who are left out here ({len(others)}). To fit without them, run the "
+                "Bayesian fits with the hierarchy, or add --hierarchy to fairlab stats.",
+                "warning",
+            )
+        )
+    caption = "The posterior of each condition's median person, and of the difference between conditions."
+    table = pd.concat([each.populations() for each in posteriors])
+    return [Section("Populations, from the hierarchical fits", [*items, Table("populations", caption, table)])]
