@@ -20,6 +20,8 @@ class Field:
     """Offer the task's models after `choices`."""
     low: int = 0
     high: int = 1_000_000
+    hint: str = ""
+    """What an empty line of text says."""
 
 
 FieldValue = bool | int | str | Path | None
@@ -44,9 +46,51 @@ class Tab:
     """The report holds the first action's page, with its fields' defaults."""
     on_design: bool = False
     """Works from a study's design and not from its data: offered for studies alone, even those with no sessions."""
+    fields: tuple[Field, ...] = ()
+    """Shown once, and given to every action."""
 
 
 _SIMULATED_MODEL = Field("model", "Model", "best", ("best",), models=True)
+_POPULATION_MODEL = Field("model", "Model", "default", ("default",), models=True)
+_PLANNING = Tab(
+    "Planning",
+    (
+        Action(
+            "analysis.pages.planning:simulation",
+            "Simulate",
+            (_POPULATION_MODEL, Field("people", "People in all", 100, low=1)),
+        ),
+        Action(
+            "analysis.pages.planning:recovery",
+            "Check recovery",
+            (
+                Field("models", "Models", "", hint="All, or some, parted by commas"),
+                Field("people", "People from each", 100, low=1),
+                Field("criterion", "Best by", "aic", ("aic", "bic")),
+            ),
+        ),
+        Action(
+            "analysis.pages.planning:power",
+            "Estimate power",
+            (
+                _POPULATION_MODEL,
+                Field("sizes", "Samples", "", hint="Around the planned one, or 40, 80, 120"),
+                Field("runs", "Runs", 500, low=1),
+                Field("no_effect", "With no true effect", False),
+            ),
+        ),
+    ),
+    hint="Try this study's design on simulated people, before anyone is tested.\n\n"
+    "Simulate shows how they behave and lists the parameters that you can set. Check recovery says which parameters "
+    "and models the design can tell. Estimate power says how many people the paper's headline contrast needs.",
+    in_report=False,
+    on_design=True,
+    fields=(
+        Field("settings", "Parameters", "", hint="The defaults, or learning_rate=0.3+-0.1, …"),
+        Field("fits", "People from a fits table", None),
+        Field("seed", "Seed", 1),
+    ),
+)
 
 TABS = (
     Tab("Overview", (Action("analysis.pages.overview:overview"),)),
@@ -66,4 +110,5 @@ TABS = (
         ),
     ),
     Tab("People", (Action("analysis.pages.people:people"),)),
+    _PLANNING,
 )

@@ -95,13 +95,15 @@ class TabView(QWidget):
         self.browser.setAccessibleName(tab.title)
         self.is_current = False
         """Whether the page answers the window's request, or is on its way."""
-        self._values: dict[tuple[Action, str], Callable[[], FieldValue]] = {}
+        self._values: dict[tuple[Action | None, str], Callable[[], FieldValue]] = {}
         self._model_boxes: dict[QComboBox, Field] = {}
         column = QVBoxLayout(self)
         column.setContentsMargins(4, 4, 4, 4)
+        if tab.fields:
+            column.addLayout(self._row(tab.fields))
         for action in tab.actions:
             if action.fields or action.button:
-                column.addLayout(self._row(action))
+                column.addLayout(self._row(action.fields, action))
         column.addWidget(self.browser)
 
     def offer_models(self, names: tuple[str, ...]) -> None:
@@ -117,18 +119,19 @@ class TabView(QWidget):
             self._ask(self.tab.actions[0])
 
     def _ask(self, action: Action) -> None:
-        self.asked.emit(action, {field.name: self._values[action, field.name]() for field in action.fields})
+        values = {name: value() for (owner, name), value in self._values.items() if owner in (None, action)}
+        self.asked.emit(action, values)
 
-    def _row(self, action: Action) -> QHBoxLayout:
+    def _row(self, fields: tuple[Field, ...], action: Action | None = None) -> QHBoxLayout:
         row = QHBoxLayout()
-        for field in action.fields:
+        for field in fields:
             widget, self._values[action, field.name] = self._input(
-                field, lambda: None if action.button else self._ask(action)
+                field, lambda: self._ask(action) if action and not action.button else None
             )
             if not isinstance(widget, QCheckBox):
                 row.addWidget(labelled(field.label, widget))
             row.addWidget(widget)
-        if action.button:
+        if action and action.button:
             button = QPushButton(action.button)
             button.clicked.connect(lambda: self._ask(action))
             row.addWidget(button)
@@ -159,6 +162,8 @@ class TabView(QWidget):
             box.activated.connect(changed)
             return box, box.currentText
         line = QLineEdit(field.default)
+        line.setPlaceholderText(field.hint)
+        line.setMinimumWidth(line.fontMetrics().horizontalAdvance(field.hint) + 16)
         line.editingFinished.connect(changed)
         return line, line.text
 

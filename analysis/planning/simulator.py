@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow
+import pyarrow.csv
 
 from analysis.dataset import Dataset
 from analysis.planning.playing import People, Trials
@@ -18,6 +20,8 @@ from conditions.columns import TRIAL_COLUMNS
 from conditions.design import Design
 from conditions.errors import UserError
 from conditions.plan import Plan, make_plan
+from experiment.csv_tables import as_text
+from experiment.files import replacing
 from experiment.progress import Progress, silent
 from stimuli.pictures import picture_names
 
@@ -37,9 +41,16 @@ class Simulator:
         """The folder matters only to a design with pictures of its own."""
         return cls(design, population or default_population(design), picture_names(design, study_folder))
 
-    @property
+    @cached_property
     def trials_each(self) -> int:
         return len(make_plan(self.design, self.design.conditions[0], 0, self.pictures))
+
+    def check_size(self, people: int) -> None:
+        if people > (most := MAX_ROWS // self.trials_each):
+            raise UserError(
+                f"{people:,} people would make more than the {MAX_ROWS:,} trials that a table may hold. "
+                f"With this design, simulate {most:,} or fewer."
+            )
 
     def batches(self, condition: str, people: int, rng: np.random.Generator) -> Iterator[tuple[People, Trials]]:
         """New people, each with a plan of their own."""
@@ -89,11 +100,7 @@ def _arrow(values: np.ndarray) -> pyarrow.Array:
 def simulate_dataset(simulator: Simulator, people: int, seed: int, progress: Progress = silent) -> Dataset:
     """`people` in all, split evenly over the conditions. Each one's true parameters are in the people's table."""
     design, model = simulator.design, simulator.population.model
-    if people > (most := MAX_ROWS // simulator.trials_each):
-        raise UserError(
-            f"{people:,} people would make more than the {MAX_ROWS:,} trials that a table may hold. "
-            f"With this design, simulate {most:,} or fewer."
-        )
+    simulator.check_size(people)
     names = [f"SIM-{number:0{len(str(people))}}" for number in range(1, people + 1)]
     tables, rows, done = [], [], 0
     for place, condition in enumerate(design.conditions):
@@ -107,3 +114,10 @@ def simulate_dataset(simulator: Simulator, people: int, seed: int, progress: Pro
             done += len(batch)
     table, everyone = pyarrow.concat_tables(tables).to_pandas(), pd.concat(rows, ignore_index=True)
     return Dataset(table, everyone, design.task_name, design.preset, notes=(f"{MARK}.",))
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    """Arrow writes a thousand people several times faster than pandas does."""
+    guarded = {name: table[name].astype("category").map(as_text) for name in table.select_dtypes(exclude="number")}
+    with replacing(path) as draft, draft.open("wb") as file:
+        pyarrow.csv.write_csv(pyarrow.Table.from_pandas(table.assign(**guarded), preserve_index=False), file)

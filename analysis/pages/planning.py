@@ -1,0 +1,131 @@
+"""Simulation, recovery and power as pages, for the commands and the Planning tab alike."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.curves import by_offer, learning_curves
+from analysis.figures.curves import curves_figure, offers_figure
+from analysis.page import Item, Page, Plot, Section, Table, Text, marked
+from analysis.planning import figures, verdicts
+from analysis.planning.power import HEADLINES, TARGET, default_sizes, power_curve, read_sizes, sample_reaching
+from analysis.planning.recovery import recover
+from analysis.planning.simulator import MARK, Simulator, simulate_dataset
+from analysis.planning.studies import simulator_for, simulators_for
+from analysis.results import Analysis
+from conditions.columns import TRIAL_COLUMNS
+from experiment.progress import Progress
+
+
+def simulation(
+    analysis: Analysis, progress: Progress, *, model: str, settings: str, fits: Path | None, seed: int, people: int
+) -> Page:
+    simulator = simulator_for(analysis.request, model, settings, fits)
+    dataset = simulate_dataset(simulator, people, seed, progress)
+    progress(0, 0, "Drawing")
+    whole = {c.name: "Int64" for c in TRIAL_COLUMNS[dataset.task] if c.type is int and c.name in dataset.trials}
+    items: list[Item] = [
+        Text(f"{people:,} people were simulated from {simulator.population.model.name}."),
+        Table(
+            "simulated_trials",
+            "The trial table. Once saved, it opens like any other.",
+            dataset.trials.astype(whole),
+            False,
+        ),
+        Table("simulated_people", "Each person's true parameters.", dataset.people, shown=False),
+    ]
+    if not (curves := learning_curves(dataset)).empty:
+        items.append(Plot("learning_curves", "Bands are one standard error.", curves_figure(curves, dataset)))
+        if "offer" in dataset.trials:
+            items.append(Plot("by_offer", "Bars are one standard error.", offers_figure(by_offer(dataset.trials))))
+    return marked([Section("Simulated people", items), _who([simulator], seed)], MARK)
+
+
+def recovery(
+    analysis: Analysis, progress: Progress, *, settings: str, fits: Path | None, seed: int, people: int,
+    models: str, criterion: str,
+) -> Page:  # fmt: skip
+    simulators, method = simulators_for(analysis.request, models, settings, fits), analysis.request.method
+    found = recover(simulators, people, seed, method, criterion, progress)
+    progress(0, 0, "Drawing")
+    parameters, correlations = found.parameters, found.correlations
+    how = Text(
+        f"{people:,} people were simulated from each model and fitted with every model ({method.upper()}). They follow "
+        "their model exactly, so real people will recover less well. "
+        "A correlation also depends on how much people differ.",
+        "note",
+    )
+    matrices = [
+        Plot("confusion", "Shares of people.", figures.matrices_figure(found)),
+        Table(
+            "confusion",
+            "The confusion matrix; delta is the summed score's distance from the best.",
+            found.confusion,
+            False,
+        ),
+        Table("inversion", "The inversion matrix, were all models equally likely.", found.inversion, shown=False),
+    ]
+    scatters = [
+        Plot(
+            f"recovery_{name}",
+            f"{name}. The line marks perfect recovery.",
+            figures.recovered_figure(rows, parameters[parameters["model"] == name]),
+        )
+        for name, rows in found.people.groupby("model", sort=False)
+    ]
+    tables = [
+        Table("parameters", "Spearman's correlation with its 95% interval, and the errors.", parameters),
+        Table("people", "Each person's true and recovered values.", found.people, shown=False),
+    ]
+    induced: list[Item] = [Table("correlations", "Between each two parameters.", correlations, shown=False)]
+    if len(correlations):
+        caption = "The rank correlation of two recovered parameters, minus that of their true values."
+        induced.insert(0, Plot("correlations", caption, figures.induced_figure(correlations)))
+    page = [
+        Section("What this design can tell", [*verdicts.on_parameters(found), *verdicts.on_models(found), how]),
+        Section("Model recovery", matrices),
+        Section("Parameter recovery", [*scatters, *tables]),
+        Section("Correlations that fitting induces", induced),
+        _who(simulators, seed),
+    ]
+    return marked(page, MARK)
+
+
+def power(
+    analysis: Analysis, progress: Progress, *, model: str, settings: str, fits: Path | None, seed: int,
+    sizes: str, runs: int, no_effect: bool, alpha: float = 0.05,
+) -> Page:  # fmt: skip
+    simulator = simulator_for(analysis.request, model, settings, fits)
+    design = simulator.design
+    planned = design.sample.planned
+    curve = power_curve(simulator, read_sizes(sizes) or default_sizes(planned), runs, seed, alpha, no_effect, progress)
+    how = (
+        f"Each point is {runs:,} studies of new people from {simulator.population.model.name}. Tested at {alpha:g}, "
+        f"two-sided: {HEADLINES[design.task_name].contrast}. "
+    )
+    if no_effect:
+        texts = verdicts.on_false_positives(curve, alpha)
+        figure = figures.power_figure(curve, alpha, "The test's level", None)
+        how += f"Both groups were drawn from the condition {design.conditions[0]}."
+    else:
+        texts = verdicts.on_power(curve, planned)
+        figure = figures.power_figure(curve, TARGET, f"{TARGET:.0%} power", sample_reaching(curve))
+        how += (
+            "The intervals hold simulation error alone, and take the population below as true. An effect taken from a "
+            "paper or a pilot is uncertain and often too large, so try a weaker one too."
+        )
+    items = [
+        *texts,
+        Plot("power", "Power against sample size.", figure),
+        Table("power", "By total sample size, with the simulation's standard error and 95% interval.", curve),
+        Text(how, "note"),
+    ]
+    return marked([Section("Power", items), _who([simulator], seed)], MARK)
+
+
+def _who(simulators: Sequence[Simulator], seed: int) -> Section:
+    design = simulators[0].design
+    table = pd.concat([simulator.population.table() for simulator in simulators], ignore_index=True)
+    words = Text(f"{MARK}, from design version {design.version} ({design.preset}) and the seed {seed}.", "note")
+    return Section("Who was simulated", [words, Table("population", "Each parameter's mean and SD.", table)])

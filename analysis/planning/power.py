@@ -1,0 +1,173 @@
+"""Power against sample size. Every run is a study of new people, so no pool of people adds an error of its own."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from scipy import special, stats
+
+from analysis.planning import rewards
+from analysis.planning.playing import Trials, in_phase
+from analysis.planning.simulator import Simulator
+from analysis.statistics.estimates import FEWEST_IN_CONDITION, CannotRun, Estimate
+from analysis.statistics.headline import ADVANTAGEOUS_LEVELS, advantageous_contagion, inequity_effect
+from conditions.columns import TaskName
+from conditions.errors import UserError
+from experiment.progress import Progress, silent
+from experiment.quality import LEAST_RESPONSE_RATE
+
+TARGET = 0.8
+FEWEST_PEOPLE = 2 * FEWEST_IN_CONDITION
+MOST_SIZES = 20
+MOST_TRIALS = 2_000_000_000
+_OF_PLANNED = (0.2, 0.4, 0.6, 0.8, 1, 1.5, 2)
+
+
+@dataclass(frozen=True)
+class Headline:
+    contrast: str
+    test: Callable[[np.ndarray, np.ndarray], Estimate]
+    measure: Callable[[Trials], np.ndarray]
+    """What the test takes: a row for each person, all NaN for one who lacks the trials."""
+    needs: str
+
+
+def _rewardingness(trials: Trials) -> np.ndarray:
+    return rewards.rewardingness(trials)[:, in_phase(trials, "learning")]
+
+
+def _rejection_changes(trials: Trials) -> np.ndarray:
+    def rate(phase: str) -> np.ndarray:
+        choice, level = (trials[name][:, in_phase(trials, phase), None] for name in ("choice", "offer_level"))
+        counted = (level == ADVANTAGEOUS_LEVELS) & ~np.isnan(choice)
+        with np.errstate(invalid="ignore"):
+            return (counted & (choice == 1)).sum(axis=1) / counted.sum(axis=1)
+
+    changes = rate("transfer") - rate("baseline")
+    return np.where(np.isnan(changes).any(axis=1, keepdims=True), np.nan, changes)
+
+
+HEADLINES: dict[TaskName, Headline] = {
+    "rewards": Headline(
+        "the effect of inequity on rewardingness (the mixed model's likelihood-ratio test; standardised b)",
+        inequity_effect,
+        _rewardingness,
+        "learning trials",
+    ),
+    "ultimatum": Headline(
+        "the difference between the Teachers in how much more often people reject advantageous offers in transfer "
+        "than at baseline (Welch's t; a difference of proportions)",
+        advantageous_contagion,
+        _rejection_changes,
+        "baseline and transfer trials at the offer levels 70 and 90",
+    ),
+}
+
+
+def default_sizes(planned: int) -> list[int]:
+    return [2 * round(share * max(planned, 50) / 2) for share in _OF_PLANNED]
+
+
+def read_sizes(text: str) -> list[int]:
+    try:
+        return [int(size) for size in text.replace(",", " ").split()]
+    except ValueError:
+        raise UserError(f"Cannot read the sample sizes {text!r}. Write whole numbers, as in 40,80,120.") from None
+
+
+def power_curve(
+    simulator: Simulator, sizes: Sequence[int], runs: int, seed: int,
+    alpha: float = 0.05, no_effect: bool = False, progress: Progress = silent,
+) -> pd.DataFrame:  # fmt: skip
+    """A row for each total sample size. With `no_effect` both groups are drawn from the first condition."""
+    sizes = sorted(set(sizes))
+    _check_size(simulator, sizes, runs)
+    conditions = simulator.design.conditions[:1] * 2 if no_effect else simulator.design.conditions
+    progress(0, runs, "Simulating studies")
+    # The first study runs here, so the workers find the model compiled and a hopeless design is refused at once.
+    studies = [_study(simulator, conditions, sizes, (seed, 0))]
+    if not studies[0][-1, 2]:
+        raise UserError(
+            f"No simulated person could be analysed. The test needs {HEADLINES[simulator.design.task_name].needs}, "
+            f"from people who answer {LEAST_RESPONSE_RATE:.0%} of trials. Check the design's trials and deadline."
+        )
+    jobs = (delayed(_study)(simulator, conditions, sizes, (seed, run)) for run in range(1, runs))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="joblib")  # On Cancel it warns that results go unused.
+        for study in Parallel(n_jobs=-1, return_as="generator")(jobs):
+            studies.append(study)
+            progress(len(studies), runs, "Simulating studies")
+    p, estimate, analysed = np.transpose(studies, (2, 1, 0))
+    rejected = (p < alpha).sum(axis=1)
+    power = rejected / runs
+    low, high = np.transpose([stats.binomtest(count, runs).proportion_ci(method="wilson") for count in rejected])
+    return pd.DataFrame(
+        {
+            "n": sizes, "power": power, "se": np.sqrt(power * (1 - power) / runs), "ci_low": low, "ci_high": high,
+            "runs": runs, "mean_estimate": pd.DataFrame(estimate).mean(axis=1).round(6),
+            "mean_analysed": analysed.mean(axis=1),
+        }
+    )  # fmt: skip
+
+
+def _check_size(simulator: Simulator, sizes: Sequence[int], runs: int) -> None:
+    if not 0 < len(sizes) <= MOST_SIZES or sizes[0] < FEWEST_PEOPLE:
+        raise UserError(f"Give 1 to {MOST_SIZES} sample sizes, each of {FEWEST_PEOPLE} people or more in all.")
+    simulator.check_size(sizes[-1])
+    if runs > (most := MOST_TRIALS // (sizes[-1] * simulator.trials_each)):
+        raise UserError(
+            f"{runs:,} runs of {sizes[-1]:,} people would pass the limit of {MOST_TRIALS:,} simulated trials. "
+            f"Ask for {most:,} runs or fewer, or for smaller samples."
+        )
+
+
+def _study(simulator: Simulator, conditions: Sequence[str], sizes: Sequence[int], seed: Sequence[int]) -> np.ndarray:
+    """For each size: p, the estimate and the people analysed. A smaller sample is the start of the largest."""
+    headline, rng = HEADLINES[simulator.design.task_name], np.random.default_rng(seed)
+    groups = [
+        np.vstack(
+            [_measured(headline, trials) for _, trials in simulator.batches(condition, (sizes[-1] + 1) // 2, rng)]
+        )
+        for condition in conditions
+    ]
+    rows = []
+    for size in sizes:
+        tested = groups[0][: (size + 1) // 2], groups[1][: size // 2]
+        first, second = (group[~np.isnan(group).all(axis=1)] for group in tested)
+        rows.append((*_tested(headline, first, second), len(first) + len(second)))
+    return np.array(rows)
+
+
+def _measured(headline: Headline, trials: Trials) -> np.ndarray:
+    """Those who answer too little are left out, as they are from a real analysis."""
+    response_rate = 1 - np.isnan(trials["choice"][:, ~in_phase(trials, "practice")]).mean(axis=1, keepdims=True)
+    return np.where(response_rate < LEAST_RESPONSE_RATE, np.nan, headline.measure(trials))
+
+
+def _tested(headline: Headline, first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
+    """A study that cannot be tested has found nothing."""
+    if min(len(first), len(second)) >= FEWEST_IN_CONDITION:
+        with suppress(CannotRun):
+            estimate = headline.test(first, second)
+            return estimate.p, estimate.estimate
+    return 1.0, np.nan
+
+
+def sample_reaching(curve: pd.DataFrame, column: str = "power") -> int | None:
+    """The even sample from which the curve stays at the target, or None if its last point is below that.
+
+    Between two points it is read off where power is nearly straight: its probit against the root of the sample.
+    """
+    below = np.flatnonzero(curve[column] < TARGET)
+    if not len(below):
+        return int(curve["n"].iloc[0])
+    if below[-1] == len(curve) - 1:
+        return None
+    around = curve.iloc[below[-1] : below[-1] + 2]
+    probits = special.ndtri(around[column].clip(0.001, 0.999))
+    size = np.interp(special.ndtri(TARGET), probits, np.sqrt(around["n"])) ** 2
+    return 2 * int(np.ceil(round(size, 6) / 2))
