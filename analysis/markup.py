@@ -1,15 +1,21 @@
 """A page as HTML, for the window and for the report. Every piece of text is escaped."""
 
+import base64
 import io
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import jinja2
 import pandas as pd
 
-from analysis.page import Item, Page, Plot, Table, Text, rounded
+from analysis.page import Item, Page, Plot, Section, Table, Text, rounded
+from experiment.files import replacing
+from experiment.progress import Progress, silent
 
 SCREEN_DPI = 100
+FILE_SCALE = 1.5
+FILE_ROWS = 5000
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("analysis", "."), autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
 )
@@ -53,3 +59,26 @@ def blocks(page: Page, address: Callable[[Table | Plot], str], most_rows: int) -
         return Block((item.caption + cut).strip(), link=link, header=header, rows=rounded(frame.head(most_rows)))
 
     return [(section.title, [block(item) for item in section.items]) for section in page]
+
+
+def write_pages(
+    path: Path, title: str, pages: dict[str, Page], about: str = "", mark: str = "", progress: Progress = silent
+) -> None:
+    """One file that needs no other: its figures are inside it. Tables that are only for saving are left out."""
+    parts = []
+
+    def embedded(item: Table | Plot) -> str:
+        progress(len(parts), len(pages), "Drawing")
+        if isinstance(item, Table):
+            return ""
+        return "data:image/png;base64," + base64.b64encode(png(item, FILE_SCALE)).decode()
+
+    for name, page in pages.items():
+        shown = [
+            Section(section.title, [item for item in section.items if not isinstance(item, Table) or item.shown])
+            for section in page
+        ]
+        parts.append((name, blocks(shown, embedded, FILE_ROWS)))
+    html = TEMPLATES.get_template("report.html").render(title=title, mark=mark, about=about, tabs=parts)
+    with replacing(path) as draft:
+        draft.write_text(html.lstrip(), encoding="utf-8")

@@ -95,6 +95,7 @@ class TabView(QWidget):
         self.browser.setAccessibleName(tab.title)
         self.is_current = False
         """Whether the page answers the window's request, or is on its way."""
+        self.is_waiting = False
         self._values: dict[tuple[Action | None, str], Callable[[], FieldValue]] = {}
         self._model_boxes: dict[QComboBox, Field] = {}
         column = QVBoxLayout(self)
@@ -110,11 +111,19 @@ class TabView(QWidget):
         for box, field in self._model_boxes.items():
             offer(box, {name: name for name in (*field.choices, *names)}, box.currentData() or field.default)
 
+    def wait(self, doing: str) -> None:
+        self.is_waiting = True
+        self.browser.say(doing)
+
+    def answer(self, result: ShownPage | str) -> None:
+        self.is_waiting = False
+        self.browser.say(result) if isinstance(result, str) else self.browser.show_page(result)
+
     def start(self) -> None:
         """Ask for the page, unless that waits for a button."""
         self.is_current = True
         if self.tab.actions[0].button:
-            self.browser.say(self.tab.hint)
+            self.answer(self.tab.hint)
         else:
             self._ask(self.tab.actions[0])
 

@@ -32,8 +32,11 @@ class Viewer:
         return self.window
 
     def close(self) -> None:
+        """End the window and the worker, and with them every copy of the data in memory."""
         if self.window:
             self.window.close()
+            self.window.deleteLater()
+            self.window = None
         self.worker.close()
 
 

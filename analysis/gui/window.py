@@ -70,6 +70,7 @@ class AnalysisWindow(QWidget):
         """Read the data afresh, and start from the first tab."""
         self.summary = None
         self.tabs.setCurrentIndex(0)
+        self.view.browser.setFocus()
         self.ask(request, afresh=True)
 
     def ask(self, request: Request, *, afresh: bool = False) -> None:
@@ -80,8 +81,9 @@ class AnalysisWindow(QWidget):
         self._display(self.summary if self.summary and not afresh else Summary())
         self.summary = None
         for view in self.views.values():
-            view.is_current = False
-            view.browser.say("Reading the data…")
+            if afresh or view.is_waiting or not view.tab.on_design:
+                view.is_current = False
+                view.wait("Reading the data…")
         failed = partial(self._failed, self.view)
         self.worker.submit(f"{JOBS}:summarise", request, self._stale, done=self._summarised, failed=failed)
 
@@ -131,6 +133,8 @@ class AnalysisWindow(QWidget):
     def _show_busy(self, busy: bool) -> None:
         self.bar.setVisible(busy)
         self.cancel.setEnabled(busy)
+        if not busy and self.status.text().endswith("…"):
+            self.status.clear()
 
     def _show_progress(self, done: int, total: int, doing: str) -> None:
         self.bar.setMaximum(total)
@@ -141,19 +145,19 @@ class AnalysisWindow(QWidget):
         self.worker.cancel()
         self.status.setText("Cancelled.")
         for view in self.views.values():
-            if view.browser.page is None:
+            if view.is_waiting:
                 view.is_current = False
-                view.browser.say("Cancelled. Reload (F5) starts again.")
+                view.answer("Cancelled. Reload (F5) starts again.")
 
     def _failed(self, view: TabView, message: str, details: str) -> None:
-        self.status.clear()
-        view.browser.say(f"{message}\n\n{details}")
+        view.answer(f"{message}\n\n{details}")
 
     def _display(self, summary: Summary) -> None:
         self.controls.display(self.request, summary)
         self.mark.setText(summary.mark)
         self.mark.setVisible(bool(summary.mark))
         self.buttons["Columns"].setEnabled(self.request.path.is_file())
+        self.buttons["Own model"].setText("Drop own &model" if self.request.model_files else "Own &model…")
         self.buttons["Report"].setEnabled(bool(summary.participants))
 
     def _summarised(self, summary: Summary) -> None:
@@ -163,24 +167,22 @@ class AnalysisWindow(QWidget):
             view.offer_models(summary.models)
             self.tabs.setTabEnabled(index, summary.is_study or not view.tab.on_design)
         self.summary = summary
-        self.status.clear()
         self._show_tab()
 
     def _show_tab(self) -> None:
         if self.summary is None or self.view.is_current:
             return
         if self.summary.problem and not self.view.tab.on_design:
-            self.view.browser.say(self.summary.problem)
+            self.view.answer(self.summary.problem)
         else:
             self.view.start()
 
     def _make_page(self, view: TabView, action: Action, fields: dict[str, FieldValue]) -> None:
         def show(page: ShownPage) -> None:
-            self.status.clear()
-            view.browser.show_page(page)
+            view.answer(page)
             self.page_shown.emit()
 
-        view.browser.say("Working…")
+        view.wait("Working…")
         ratio = self.devicePixelRatioF()
         failed = partial(self._failed, view)
         self.worker.submit(f"{JOBS}:show", self.request, action.page, fields, ratio, done=show, failed=failed)
@@ -198,16 +200,13 @@ class AnalysisWindow(QWidget):
             self.open(Request(Path(name)))
 
     def _add_model(self) -> None:
-        """Cancelling the dialog goes back to the built-in models."""
-        names, _ = QFileDialog.getOpenFileNames(
-            self, "Choose your model files, or Cancel for none", "", "Python (*.py)"
-        )
-        if names or self.request.model_files:
+        if self.request.model_files:
+            self.ask(replace(self.request, model_files=()))
+        elif names := QFileDialog.getOpenFileNames(self, "Choose model files", str(self._home()), "Python (*.py)")[0]:
             self.ask(replace(self.request, model_files=tuple(map(Path, names))))
 
     def _map_columns(self) -> None:
         def edit(choices: tuple[list[str], list[str]]) -> None:
-            self.status.clear()
             dialog = ColumnsDialog(self, self.request.table, *choices)
             dialog.accepted.connect(lambda: self.ask(replace(self.request, table=dialog.options(), participant=None)))
             dialog.finished.connect(dialog.deleteLater)
@@ -249,11 +248,7 @@ class AnalysisWindow(QWidget):
         return Path(dialog.selectedFiles()[0]) if dialog.exec_() else None
 
     def _do(self, job: str, *arguments: Any, done: Callable[[Any], None]) -> None:
-        def fail(message: str, details: str) -> None:
-            self.status.clear()
-            show_error(self, message, details)
-
-        self.worker.submit(f"{JOBS}:{job}", *arguments, done=done, failed=fail)
+        self.worker.submit(f"{JOBS}:{job}", *arguments, done=done, failed=partial(show_error, self))
 
     def _saved(self, path: Path) -> None:
         self.status.setText(f"Saved {path}")

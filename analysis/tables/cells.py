@@ -89,6 +89,7 @@ def parse(cells: pd.Series, column: Column, label: str, missing: tuple[str, ...]
             )
 
     if column.type is str:
+        text = text.str.normalize("NFC")  # A Mac may write an accent as a character of its own.
         values = text.mask(text.isin(("",) if column.name == "participant" else ("", *missing)))
         if column.allowed:
             values = values.str.lower()

@@ -50,7 +50,7 @@ def _check_one_per_person(trials: pd.DataFrame, name: str, label: str) -> None:
     refuse_rows(
         trials[name].notna() & (trials[name] != first),
         lambda row: (
-            f"{label}: participant {trials.participant[row]} has {trials[name][row]} here but {first[row]} "
+            f"{label}: participant {trials.participant[row]} has '{trials[name][row]}' here but '{first[row]}' "
             f"before, and a person can have only one. Give each session its own ID, or use --column {name}=."
         ),
     )

@@ -12,8 +12,8 @@ from analysis.tables.rows import id_order
 from conditions.columns import PERSON_COLUMNS, TRIAL_COLUMNS, Column, TaskName
 from conditions.errors import UserError
 from experiment.files import DESIGN_NAME, LOG_NAME
+from experiment.kept import read_kept
 from experiment.progress import Progress
-from experiment.record import read_session
 from experiment.study import Study
 
 
@@ -24,15 +24,13 @@ def read_sessions(
         raise UserError(f"--column, --constant and --missing are for a table, and {folder} is a folder. Drop them.")
     folders, notes = _session_folders(folder, options.all_kinds)
     tables, people = [], []
-    for done, each in enumerate(sorted(folders, key=lambda each: id_order(each.name))):
-        progress(done, len(folders), "Reading sessions")
-        record = read_session(each)
+    for record in read_kept(sorted(folders, key=lambda each: id_order(each.name)), progress):
         task = record.task_name
         if rows := record.trials():
             tables.append(_typed(rows, TRIAL_COLUMNS[task]))
             people.append(record.person())
         else:
-            notes.append(f"Session {each.name} holds no trials.")
+            notes.append(f"Session {record.participant} holds no trials.")
     if not tables:
         raise UserError(f"{folder} holds no trials yet, so there is nothing to analyse.")
     return task, pyarrow.concat_tables(tables).to_pandas(), _typed(people, PERSON_COLUMNS).to_pandas(), notes

@@ -1,6 +1,7 @@
 """A CSV or XLSX file as cells of text, each row under the number that a spreadsheet gives it."""
 
 import csv
+import fnmatch
 import re
 import zipfile
 from collections.abc import Collection, Iterable, Sequence
@@ -19,6 +20,7 @@ from conditions.errors import UserError
 MAX_ROWS = 2_000_000
 MAX_BYTES = 1_000_000_000
 """Of a CSV file, or of a workbook once unpacked."""
+MAX_CELLS = 40_000_000
 HEADER_WITHIN_ROWS = 50
 HEADER_WITHIN_CHARACTERS = 100_000
 DELIMITERS = ",;\t|"
@@ -87,7 +89,18 @@ def _read_csv(path: Path, wanted: set[str]) -> pd.DataFrame:
     delimiter, header = max(headers.items(), key=lambda pair: pair[1].score)
     if not header.names:
         raise UserError("It is empty.")
-    return _parse_csv(path, delimiter, header)
+    cells = _parse_csv(path, delimiter, header)
+    if lines > len(cells) + header.index + 1:
+        _check_quotes(cells, delimiter)
+    return cells
+
+
+def _check_quotes(cells: pd.DataFrame, delimiter: str) -> None:
+    """A quotation mark left open in the last column would swallow the rows below it without a word."""
+    last = cells.iloc[:, -1]
+    broken = last[last.str.contains(r"[\r\n]")]
+    if len(swallowing := broken[broken.str.count(re.escape(delimiter)) >= cells.shape[1] - 1]):
+        raise UserError(f"Row {swallowing.index[0]}, column {last.name}: a quotation mark is left open. Delete it.")
 
 
 def _parse_csv(path: Path, delimiter: str, header: Header) -> pd.DataFrame:
@@ -128,7 +141,7 @@ def _parse_csv(path: Path, delimiter: str, header: Header) -> pd.DataFrame:
 def _read_workbook(path: Path, wanted: set[str]) -> pd.DataFrame:
     try:
         with zipfile.ZipFile(path) as archive:
-            _check_size(sum(part.file_size for part in archive.infolist()), MAX_BYTES, "bytes when unpacked")
+            errors = _survey(archive)
         with CalamineWorkbook.from_path(path) as book:
             sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
     except (zipfile.BadZipFile, CalamineError) as error:
@@ -141,6 +154,10 @@ def _read_workbook(path: Path, wanted: set[str]) -> pd.DataFrame:
         raise UserError("It is empty.")
     if len(alike := [other for other in headers if headers[other].score[0] == header.score[0] > 0]) > 1:
         raise UserError(f"The sheets {', '.join(alike)} all look like trial tables. Put the trials on one sheet.")
+    for row, position, text in errors:
+        # The reader gives an error as an empty cell, which would pass for a missed trial.
+        if row < len(sheets[name]) and sheets[name][row][position : position + 1] == [""]:
+            sheets[name][row][position] = text
     rows = sheets[name][header.index + 1 :]
     return pd.DataFrame(
         {
@@ -149,6 +166,24 @@ def _read_workbook(path: Path, wanted: set[str]) -> pd.DataFrame:
         },
         index=np.arange(len(rows)) + header.index + 2,
     ).set_axis(header.names, axis="columns")
+
+
+def _survey(archive: zipfile.ZipFile) -> list[tuple[int, int, str]]:
+    """Check a workbook's size before it is loaded, and find its cells such as #DIV/0!, by row and column from 0."""
+    _check_size(sum(part.file_size for part in archive.infolist()), MAX_BYTES, "bytes when unpacked")
+    errors = []
+    for part in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+        xml = archive.read(part)
+        if corner := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', xml[:2000]):
+            _check_size(_column_number(corner[1]) * int(corner[2]), MAX_CELLS, "cells on a sheet, with the empty ones")
+        if b't="e"' in xml:
+            found = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>]* t="e"[^>]*>.*?<v>(.*?)</v>', xml)
+            errors += [(int(row) - 1, _column_number(column) - 1, text.decode()) for column, row, text in found]
+    return errors
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _cell_text(cell: object) -> str:
