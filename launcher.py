@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from analysis.commands.compile import compile_models
 from analysis.commands.fit import fit
 from analysis.commands.planning import power, recover, simulate
 from analysis.commands.report import report
@@ -41,7 +42,22 @@ def main(context: click.Context) -> None:
         app.exec_()
 
 
-for command in (fit, simulate, recover, power, view, report, stats, demo, new, run, resume, timing, *day.COMMANDS):
+for command in (
+    fit,
+    simulate,
+    recover,
+    power,
+    view,
+    report,
+    stats,
+    demo,
+    new,
+    run,
+    resume,
+    timing,
+    *day.COMMANDS,
+    compile_models,
+):
     main.add_command(command)
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ from conditions.design import preset_design
 from experiment.machine import state_folder
 from experiment.study import Study
 
-DEMO_ID = "demo"
 _CHANGES = {
     "task.blocks": 2,
     "task.iterations": 8,

@@ -124,6 +124,8 @@ class Session(Generic[D]):
         return self.record.answers[question, about]
 
     def wait(self, screen: Screen, keys: Sequence[str] = ("space",)) -> str | None:
+        if self.record.start["kind"] == "pilot":  # So that no real participant is run as one unnoticed.
+            screen += pages.PILOT_MARK
         return self.despite_pauses(partial(self.stage.ask, Question(screen, keys))).key
 
     def notice(self, text: str, **blanks: object) -> None:

@@ -3,13 +3,14 @@
 from stimuli.screens import BLACK, PALE, PANEL, Box, Screen, Text, footer, heading, key_row, keycap, spread
 
 SLIDER_WIDTH = 1.0
+PILOT_MARK: Screen = (Box(0.55, 0.47, 0.14, 0.04), Text("PILOT", 0.55, 0.47, 0.026, 0.14, colour=BLACK, bold=True))
 
 
 def page(text: str, number: int, count: int, back: str, onward: str) -> Screen:
     title, _, body = text.partition("\n")
     return (
         heading(title),
-        Text(body, y=-0.03, height=0.64, align="left"),
+        Text(body, y=-0.05, height=0.62, align="left", from_top=True),
         Text(back, -0.38, -0.43, 0.027, 0.4, 0.08, PALE, align="left"),
         footer(f"{number} / {count}" if count > 1 else ""),
         Text(onward, 0.38, -0.43, 0.027, 0.4, 0.08, PALE, align="right"),
@@ -71,6 +72,6 @@ def typed_answer(question: str, hint: str, tall: bool, text: str) -> Screen:
     return (
         Text(question, y=0.3 if tall else 0.12, size=0.04, height=0.18),
         Box(0, -0.08, 1.1, height),
-        Text(text + "|", 0, -0.08, 0.032, 1.04, height - 0.02, BLACK, align="left"),
+        Text(text + "|", 0, -0.08, 0.032, 1.04, height - 0.03, BLACK, align="left", from_top=tall),
         footer(hint),
     )

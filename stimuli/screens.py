@@ -22,6 +22,8 @@ class Text:
     colour: str = WHITE
     bold: bool = False
     align: Literal["left", "center", "right"] = "center"
+    from_top: bool = False
+    """Start at the top of its height, instead of standing in the middle."""
 
 
 @dataclass(frozen=True)

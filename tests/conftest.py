@@ -1,8 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from conditions.design import preset_design
+from experiment.study import Study
 
 os.environ["QT_API"] = "pyqt5"
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -22,3 +26,21 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("the public data sets are not in ../shared/data")
     return folder
+
+
+@pytest.fixture
+def make_study(tmp_path):
+    def make(preset, changes=None):
+        return Study.create(tmp_path / "é study", preset_design(preset, changes))
+
+    return make
+
+
+@pytest.fixture
+def screen():
+    if not shutil.which("Xvfb"):
+        pytest.skip("a real window is tested under Xvfb, which is not installed")
+    from tests.screen import virtual_screen
+
+    with virtual_screen() as screen:
+        yield screen

@@ -1,5 +1,7 @@
 """`run`, `resume` and `demo`. They live here because a session may need a simulated person, and ends in its results."""
 
+import subprocess
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,11 +9,14 @@ import click
 
 from conditions.errors import UserError
 from experiment.commands.study import screen_option, study_argument, windowed_option
+from experiment.machine import fairlab_command, has_screen
+from experiment.progress import progress_bar
 
 if TYPE_CHECKING:
     from experiment.record import SessionRecord
     from experiment.study import Study
 
+DEMO_ID = "demo"
 participant_option = click.option("--participant", required=True, metavar="ID", help="The participant's ID.")
 results_option = click.option("--no-results", is_flag=True, help="Do not open a pilot's results afterwards.")
 
@@ -76,29 +81,46 @@ def resume(study_folder: Path, participant: str, screen: int | None, no_results:
 @windowed_option
 def demo(windowed: bool) -> None:
     """Play a two-minute session, then see its fits and curves."""
-    from experiment import running
-    from experiment.demo import DEMO_ID, demo_study
-    from experiment.machine import has_screen
-    from experiment.record import Options
+    from experiment.demo import demo_study
 
-    study, options = demo_study(), Options(windowed, trials_only=True)
-    if has_screen():
-        from analysis.gui.viewer import show_after
+    study = demo_study()
+    click.echo(f"The demo's study is {study.folder}")
+    _play_demo(study, windowed) if has_screen() else _simulate_demo(study)
 
-        show_after(lambda: running.run(study, DEMO_ID, "pilot", options))
-        return
-    from analysis.planning.robot import simulated_person
 
+def _play_demo(study: "Study", windowed: bool) -> None:
+    from analysis.gui.viewer import Viewer
+    from experiment.gui.application import application
+
+    app, viewer = application(), Viewer()
+    with closing(viewer):
+        viewer.prepare()
+        options = ["--pilot", "--trials-only", "--no-results", *["--windowed"] * windowed]
+        if subprocess.run(fairlab_command("run", study.folder, "--participant", DEMO_ID, *options)).returncode:
+            raise UserError("The demo's session did not finish, so there are no results to show.")
+        viewer.open(study.session_folder(DEMO_ID))
+        app.exec_()
+
+
+def _simulate_demo(study: "Study") -> None:
     click.echo("There is no screen, so a simulated person plays.")
-    running.run_robot(study, DEMO_ID, simulated_person, options)
+    from analysis.planning.robot import simulated_person
+    from analysis.printed import fits_and_curves
+    from experiment.record import Options
+    from experiment.running import run_robot
+
+    run_robot(study, DEMO_ID, simulated_person, Options())
+    with progress_bar() as progress:
+        results = fits_and_curves(study.session_folder(DEMO_ID), study.folder / "curves.png", progress)
+    click.echo(results)
 
 
 def _say_how_it_ended(study: "Study", record: "SessionRecord", no_results: bool) -> None:
-    import subprocess
-
-    from experiment.machine import fairlab_command
+    from experiment.payment import payment_text
 
     who, progress = record.participant, f"{len(record.done)} of {record.start['trials_planned']} trials"
+    if record.start["kind"] == "real" and record.state != "unfinished":
+        click.echo(payment_text(record.design, record.person()["earned_cents"]))
     if reason := record.removal_reason:
         raise UserError(f"{who} {reason}. None of their data is kept.")
     if record.state == "unfinished":

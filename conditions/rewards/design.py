@@ -38,7 +38,7 @@ Shares = Annotated[list[Annotated[int, Field(ge=0, le=100)]], AfterValidator(_on
 
 class RewardsTask(Settings):
     blocks: int = setting(8, "Blocks, not counting practice. Each needs a partner of its own.", ge=1, le=50)
-    iterations: int = setting(12, "How often each picture is shown.", ge=1, le=100)
+    iterations: int = setting(12, "How often each picture is shown.", ge=1, le=200)
     advantageous_shares: Shares = setting(
         [60, 70, 80, 90, 100], "The participant's shares in percent. A block has one picture for each, six at most."
     )

@@ -1,4 +1,4 @@
-"""`new`, and `timing`."""
+"""`new`, and the options of every command that takes a study."""
 
 from pathlib import Path
 
@@ -21,38 +21,3 @@ def new(study_folder: Path, preset: str, changes: tuple[str, ...]) -> None:
 
     study = Study.create(study_folder, preset_design(preset, parse_changes(changes, preset)))
     click.echo(f"Made {study.folder}. A session takes about {session_minutes(study):.0f} minutes.")
-
-
-@click.command()
-@study_argument
-@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The HTML page to write.")
-@click.option("--participant", metavar="ID", help="Report on this finished session instead of running trials.")
-@click.option("--seconds", default=60.0, show_default=True, type=click.FloatRange(1, 3600), help="How long to run.")
-@screen_option
-@windowed_option
-def timing(
-    study_folder: Path, out: Path, participant: str | None, seconds: float, screen: int | None, windowed: bool
-) -> None:
-    """Check this computer's timing on a minute of the study's real trials."""
-    from experiment.files import check_output
-    from experiment.record import Options, read_session
-    from experiment.study import Study
-    from experiment.timing.trials import run_timing_trials
-
-    study = Study.open(study_folder)
-    check_output(out)
-    if participant:
-        record = read_session(study.session_folder(participant))
-    else:
-        record = run_timing_trials(study, Options(windowed, (screen or 1) - 1, trials_only=True), seconds)
-
-    from experiment.timing.measures import measure
-    from experiment.timing.page import write_page
-    from experiment.timing.verdict import findings, verdict
-
-    measures = measure(record)
-    write_page(out, measures)
-    click.echo(verdict(findings(measures)))
-    for finding in findings(measures):
-        click.echo(f"  {finding.topic}: {finding.result} {finding.remedy}".rstrip())
-    click.echo(f"Wrote {out}.")
