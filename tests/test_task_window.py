@@ -1,0 +1,206 @@
+"""Real PsychoPy windows on a bare X server, with keys from outside and no scheduling privilege."""
+
+import subprocess
+import sys
+import time
+from contextlib import closing
+
+import pytest
+
+from analysis.gui.viewer import Viewer
+from analysis.timing.measures import measure
+from experiment.machine import fairlab_command
+from experiment.record import read_session
+from tests import paced
+from tests.kills import KILLABLE, kill_and_resume
+from tests.player import QUICK, SHORT, check_keys, play_ending, play_opening, play_trials
+
+TRIALS_ONLY = ("--participant", "a", "--pilot", "--trials-only", "--no-results")
+ONE_BLOCK = QUICK | {"task.blocks": 1, "task.iterations": 3}
+
+
+def start_trials(screen, study, **options):
+    screen.start("run", study.folder, *TRIALS_ONLY, **options)
+    screen.page()
+    screen.turn("space", "space")
+
+
+def finished_trials(screen, study):
+    code, output = screen.finish()
+    assert code == 0, output
+    return read_session(study.find("a")).trials()
+
+
+@pytest.mark.parametrize("preset", SHORT)
+def test_a_whole_session_logs_exactly_its_keys_and_is_fitted(preset, make_study, screen, qtbot):
+    study = make_study(preset, SHORT[preset])
+    screen.start("run", study.folder, "--participant", "007")
+    play_opening(screen, study.design)
+    folder = study.find("007")
+    keys, ratings = play_trials(screen, folder)
+    play_ending(screen, read_session(folder), typed='=a, "b"\né Жук')
+    assert screen.finish()[0] == 0
+
+    record = read_session(folder)
+    trials, person = record.trials(), record.person()
+    assert [row["key"] for row in trials] == keys
+    assert [row.get("rating") for row in trials] == ratings
+    assert [person[name] for name in ("state", "check_mistakes", "age", "gender")] == ["finished", 1, 34, "Non-binary"]
+    assert record.of_type("sitting")[0]["keyboard"] == "psychtoolbox"
+    if record.task_name == "rewards":
+        assert [record.answers[trait, partner] for partner, trait in record.plan.ratings] == [50, 60, 70, 80]
+    else:
+        assert [person["belief_open"], person["believed_proposers"], person["believed_teacher"]] == [
+            '=a, "b"\né Жук',
+            1,
+            0,
+        ]
+
+    with closing(Viewer()) as viewer:
+        window = viewer.open(folder)
+        qtbot.waitUntil(lambda: "Best by AIC: " in window.view.browser.toPlainText(), timeout=240_000)
+
+
+def test_only_a_fresh_press_in_time_answers(make_study, screen):
+    timing = {"timing.fixation_s": 0.6, "timing.feedback_s": 0.6, "timing.min_rt_s": 0.5, "timing.deadline_s": 1.5}
+    study = make_study("rewards-3", ONE_BLOCK | timing | {"task.iterations": 2})
+    start_trials(screen, study)
+    screen.tap("l")  # In fixation.
+    screen.until(screen.lit)
+    time.sleep(0.1)
+    screen.tap("k")  # Too early.
+    time.sleep(0.5)
+    screen.tap("x")  # No response key.
+    screen.key("j", True)  # Held, and repeating, through the whole next trial.
+    screen.until(lambda: not screen.lit())
+    screen.tap("k")  # In feedback.
+    screen.until(screen.lit)
+    screen.until(lambda: not screen.lit())
+    screen.key("j", False)
+    screen.answer("l", rt_s=0.6)
+    screen.answer("j", rt_s=0.6)
+    trials = finished_trials(screen, study)
+    assert [(row["key"], row["early_presses"]) for row in trials] == [("j", 1), (None, 0), ("l", 0), ("j", 0)]
+    assert all(row["rt_s"] >= 0.5 for row in trials if row["key"])
+
+
+def test_caps_lock_and_other_layouts(make_study, screen):
+    study = make_study("rewards-3", ONE_BLOCK)
+    start_trials(screen, study)
+    screen.tap("Caps_Lock")
+    for layout in ("us", "fr", "ru"):
+        subprocess.run(["setxkbmap", layout], env=screen.environment(), check=True)
+        screen.answer(44)  # By place: J and L on a US keyboard.
+        screen.answer(46)
+    assert [row["key"] for row in finished_trials(screen, study)] == ["j", "l"] * 3
+
+
+def test_losing_focus_pauses_and_keys_typed_elsewhere_do_nothing(make_study, screen):
+    from Xlib import X
+
+    study = make_study("rewards-3", ONE_BLOCK | {"task.iterations": 1})
+    start_trials(screen, study)
+    screen.until(screen.lit)
+    time.sleep(0.2)
+    task, other = screen.x.get_input_focus().focus, screen.x.screen().root.create_window(790, 0, 5, 5, 0, 24)
+    other.map()
+    other.set_input_focus(X.RevertToParent, X.CurrentTime)
+    screen.tap("k")
+    screen.page()
+    paused = screen.look()
+    screen.tap("space")
+    time.sleep(0.4)
+    assert screen.look() == paused
+    task.set_input_focus(X.RevertToParent, X.CurrentTime)
+    screen.x.sync()
+    screen.turn("space")
+    screen.answer("j")
+    screen.answer("l")
+    first, second = finished_trials(screen, study)
+    assert (first["key"], second["key"], second["break_s"]) == ("j", "l", 0)
+    assert first["break_s"] > 0.4
+
+
+def test_stopping_resuming_and_leaving_early(make_study, screen):
+    study = make_study("rewards-3", ONE_BLOCK)
+    screen.start("run", study.folder, "--participant", "a")
+    play_opening(screen, study.design)
+    screen.turn("space", "space")
+    screen.answer("k")
+    screen.until(screen.lit)
+    screen.turn("Escape", "e", "2", "Return")
+    code, output = screen.finish()
+    assert (code, "fairlab resume" in output) == (1, True)
+
+    screen.start("resume", study.folder, "--participant", "A")
+    screen.page()
+    screen.turn("space")
+    check_keys(screen, study.design)
+    screen.turn("space", "space")  # The block's pictures and partner again.
+    screen.answer("l")
+    screen.until(screen.lit)
+    screen.turn("Escape", "e", "3", "Return", "space", "1", "Return", "Escape")
+    assert screen.finish()[0] == 1
+    record = read_session(study.find("a"))
+    assert (record.state, [row["key"] for row in record.trials()]) == ("left early", ["k", "l"])
+    assert record.trials()[1]["break_s"] > 0
+    screen.start("resume", study.folder, "--participant", "a")
+    assert "cannot be resumed" in screen.finish()[1]
+
+
+def test_declining_stores_no_task_data(make_study, screen):
+    study = make_study("ultimatum-1")
+    screen.start("run", study.folder, "--participant", "a")
+    screen.page()
+    screen.turn("space", "2", "Return", "Escape")
+    assert "declined" in screen.finish()[1]
+    assert not list(study.folder.rglob("log.jsonl"))
+
+
+@pytest.mark.parametrize("preset", ["rewards-1", "ultimatum-1"])
+def test_kills_lose_and_repeat_nothing(preset, make_study, screen):
+    waits = {"timing.wait_min_s": 0.0, "timing.wait_max_s": 0.0} if preset == "ultimatum-1" else {}
+    assert kill_and_resume(screen, make_study(preset, KILLABLE | waits), "a", kills=4, seed=3) > 0
+
+
+def test_paced_flips_give_whole_frames_and_report_stalls(make_study, screen, tmp_path):
+    study = make_study("rewards-3", ONE_BLOCK | {"task.iterations": 8, "timing.deadline_s": 0.21})
+    start_trials(screen, study, command=paced.command(30, fairlab_command()[1], tmp_path / "stalls"))
+    finished_trials(screen, study)
+    measures = measure(read_session(study.find("a")))
+    flips = measures.flips
+    assert 1 / measures.machine["frame_s"] == pytest.approx(30, rel=0.02)
+    on_time = flips[~flips["late"] & ~flips["late"].shift(-1, fill_value=True)].dropna(subset="measured_ms")
+    frames = set(zip(on_time["name"], (on_time["measured_ms"] * 0.03).round(), strict=True))
+    assert frames == {("fixation", 3), ("stimulus", 6), ("feedback", 3)}
+    assert flips["late"].sum() >= 2
+
+
+def test_the_timing_check_runs_unattended_and_leaves_only_its_page(make_study, screen, tmp_path):
+    study = make_study("ultimatum-1", {"timing.feedback_s": 0.2, "timing.wait_max_s": 0.5})
+    screen.start("timing", study.folder, "--out", tmp_path / "timing.html", "--seconds", 4)
+    code, output = screen.finish()
+    assert code == 0, output
+    assert "Timing needs attention: screen" in output
+    page = (tmp_path / "timing.html").read_text(encoding="utf-8")
+    assert all(words in page for words in ("vertical sync", "psychtoolbox", "Syncing a trial", "cannot see"))
+    assert [path.name for path in study.folder.iterdir()] == ["design.toml"]
+
+
+@pytest.mark.parametrize(
+    ("sabotage", "message"),
+    [
+        ("sys.modules['psychtoolbox'] = None", "cannot start"),
+        ("import psychtoolbox.hid; psychtoolbox.hid.Keyboard.flush = lambda self: 0", "hears keys"),
+    ],
+)
+def test_a_missing_or_dead_keyboard_says_what_to_do(sabotage, message, make_study, screen):
+    study = make_study("rewards-3", ONE_BLOCK)
+    command = [sys.executable, "-c", f"import sys; {sabotage}; import launcher; launcher.main()"]
+    process = screen.start("run", study.folder, *TRIALS_ONLY, command=command)
+    while process.poll() is None:
+        screen.tap("space")
+        time.sleep(0.1)
+    code, output = screen.finish()
+    assert (code, message in output, "libjack" in output) == (1, True, True)
+    assert not any(read_session(folder).done for folder in study.folders())
