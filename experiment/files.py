@@ -9,6 +9,7 @@ from conditions.errors import UserError
 
 LOG_NAME = "log.jsonl"
 DESIGN_NAME = "design.toml"
+OUTPUTS_NAME = "outputs.txt"
 
 
 def check_output(path: Path, *inputs: Path) -> None:
@@ -28,6 +29,7 @@ def replacing(path: Path) -> Iterator[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield draft
+            _list_in_study(path.resolve())
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
@@ -36,3 +38,12 @@ def replacing(path: Path) -> Iterator[Path]:
             f"Cannot write {path}: {error.strerror or error}. Close it if it is open in another program, "
             "or choose a folder that can be written to and has free space."
         ) from error
+
+
+def _list_in_study(path: Path) -> None:
+    """A study lists the outputs written inside it, so that a withdrawal can delete them."""
+    for study in path.parents:
+        if (study / DESIGN_NAME).is_file() and path.name != DESIGN_NAME and not path.is_relative_to(study / "data"):
+            (study / "data").mkdir(exist_ok=True)
+            with (study / "data" / OUTPUTS_NAME).open("a", encoding="utf-8") as listing:
+                listing.write(f"{path.relative_to(study).as_posix()}\n")

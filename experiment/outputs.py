@@ -7,9 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from conditions.errors import UserError
-from experiment.files import DESIGN_NAME, check_output
+from experiment.files import DESIGN_NAME, OUTPUTS_NAME, check_output
 
-OUTPUTS_NAME = "outputs.txt"
 _SEARCHED = (".csv", ".tsv", ".txt", ".html", ".json", ".jsonl", ".md")
 
 

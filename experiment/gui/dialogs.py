@@ -1,0 +1,153 @@
+"""The launcher's questions. Each hands its answer to a function that a command calls too."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PyQt5.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QWidget
+
+from conditions.design import PRESETS, preset_design
+from conditions.errors import UserError
+from experiment import amend
+from experiment.files import check_output
+from experiment.gui.widgets import FormDialog, PathField, confirm
+from experiment.roster import Standing
+from experiment.running import starting_points
+from experiment.study import Study
+
+_ABOUT_PRESET = {
+    "rewards-1": "shared rewards, five pictures, fixed totals",
+    "rewards-2": "shared rewards, five pictures, fixed own amounts",
+    "rewards-3": "shared rewards, two pictures",
+    "ultimatum-1": "Ultimatum Game, with feedback at every offer",
+    "ultimatum-2": "Ultimatum Game, with no feedback at the extremes",
+}
+_FORMATS = {"CSV": ("csv", ".csv"), "Excel workbook": ("xlsx", ".xlsx"), "BIDS folder": ("bids", "")}
+
+
+def new_study(parent: QWidget, beside: Path, opened: Callable[[Path], None]) -> None:
+    presets, place = QComboBox(), PathField(beside / "new study", exists=False)
+    for name in PRESETS:
+        presets.addItem(f"{name}: {_ABOUT_PRESET.get(name, name)}", name)
+
+    def make() -> None:
+        opened(Study.create(place.path(), preset_design(presets.currentData())).folder)
+
+    intro = "A study is a folder with one design and its data. It starts as the published experiment."
+    FormDialog(parent, "New study", intro, {"&Experiment": presets, "&Folder": place}, "Make", make).exec_()
+
+
+def open_study(parent: QWidget, near: Path, opened: Callable[[Path], None]) -> None:
+    place = PathField(near, exists=True)
+    intro = "Choose a study's folder: the one that holds design.toml."
+    FormDialog(parent, "Open a study", intro, {"&Folder": place}, "Open", lambda: opened(place.path())).exec_()
+
+
+def merge(parent: QWidget, last: str, start: Callable[[Path], None]) -> None:
+    place = PathField(last, exists=True)
+    intro = "Choose another booth's copy of this study, on a stick or a share. It is only read."
+    FormDialog(
+        parent, "Merge a booth", intro, {"&Folder": place}, "Merge", lambda: start(Study.open(place.path()).folder)
+    ).exec_()
+
+
+def export(parent: QWidget, study: Study, start: Callable[[Path, str, bool], None]) -> None:
+    formats, place = QComboBox(), PathField(study.folder / "exports" / "trials.csv", exists=False)
+    all_kinds = QCheckBox("Include &pilot and simulated sessions")
+    formats.addItems(_FORMATS)
+
+    def change_ending(label: str) -> None:
+        place.setText(place.text().removesuffix(".csv").removesuffix(".xlsx") + _FORMATS[label][1])
+
+    def begin() -> None:
+        check_output(path := place.path())
+        if path.is_file() and not confirm(parent, f"{path} exists.", "&Replace it"):
+            raise UserError("Choose another name.")
+        start(path, _FORMATS[formats.currentText()][0], all_kinds.isChecked())
+
+    formats.currentTextChanged.connect(change_ending)
+    intro = (
+        "Writes the trials, the participants and the data dictionary. A withdrawal deletes exports inside the study."
+    )
+    fields = {"&Format": formats, "&To": place, "All": all_kinds}
+    FormDialog(parent, "Export", intro, fields, "Export", begin).exec_()
+
+
+def pilot(parent: QWidget, study: Study, start: Callable[[list[str]], None], preview: bool = False) -> None:
+    """Nothing here is remembered, and there is no ID to type, so a real person cannot slip through as a pilot."""
+    starts, conditions = QComboBox(), QComboBox()
+    starts.addItem("the beginning", [])
+    for name in starting_points(study):
+        starts.addItem(f"block {name}" if name.isdecimal() else f"{name} phase", [f"--start-at={name}"])
+    conditions.addItem("as allocated", [])
+    for name in study.design.conditions:
+        conditions.addItem(name, [f"--condition={name}"])
+    switches = {
+        "--trials-only": QCheckBox("&Trials only: no consent, instructions, practice or questions"),
+        "--windowed": QCheckBox("In a &window"),
+    }
+    switches["--windowed"].setChecked(preview)
+
+    def begin() -> None:
+        chosen = [name for name, box in switches.items() if box.isChecked()]
+        start([*starts.currentData(), *conditions.currentData(), *chosen])
+
+    intro = (
+        "Plays the design as it stands in the form. Nothing is saved in the study. To stop, press Esc, then E."
+        if preview
+        else "A pilot is for trying things out. It is kept apart and enters no result. For a real person, use Start."
+    )
+    fields = {"&Start at": starts, "&Condition": conditions, **switches}
+    FormDialog(parent, "Preview" if preview else "Pilot", intro, fields, "Run", begin).exec_()
+
+
+def note(parent: QWidget, study: Study, session: Standing) -> None:
+    text = QPlainTextEdit(session.note)
+    text.setTabChangesFocus(True)
+    text.setMaximumHeight(110)
+    intro = "The note goes into the participants' table. Do not write names."
+
+    def save() -> None:
+        amend.set_note(study, session.participant, text.toPlainText())
+
+    FormDialog(parent, f"Note on {session.participant}", intro, {"&Note": text}, "&Save", save).exec_()
+
+
+def exclude(parent: QWidget, study: Study, session: Standing) -> None:
+    if session.excluded:
+        if confirm(parent, f"{session.participant} was excluded: {session.excluded}", "&Include again"):
+            amend.include(study, session.participant)
+        return
+    reason = QLineEdit()
+    intro = "The data are kept but left out of the analyses, and the slot is given out again. It can be undone."
+
+    def save() -> None:
+        amend.exclude(study, session.participant, reason.text())
+
+    FormDialog(parent, f"Exclude {session.participant}", intro, {"&Reason": reason}, "Exclude", save).exec_()
+
+
+def correct_id(parent: QWidget, study: Study, session: Standing) -> None:
+    corrected = QLineEdit(session.participant)
+    intro = "Every table will show the right ID. The change stays on the record, and travels with a merge."
+
+    def save() -> None:
+        amend.correct_id(study, session.participant, corrected.text())
+
+    FormDialog(
+        parent, f"Correct the ID {session.participant}", intro, {"Right &ID": corrected}, "Correct", save
+    ).exec_()
+
+
+def withdraw(parent: QWidget, session: Standing, start: Callable[[], None]) -> None:
+    typed = QLineEdit()
+    intro = (
+        f"This deletes the data of {session.participant} for good, with the exports and results inside the study "
+        "that may hold them. To keep the data but leave them out, use Exclude instead."
+    )
+
+    def begin() -> None:
+        if typed.text().strip().casefold() != session.participant.casefold():
+            raise UserError(f"Type {session.participant} to confirm that this is the right person.")
+        start()
+
+    FormDialog(parent, f"Withdraw {session.participant}", intro, {"&Type the ID": typed}, "Delete", begin).exec_()

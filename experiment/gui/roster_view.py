@@ -1,0 +1,85 @@
+"""The roster as a table."""
+
+from collections.abc import Callable
+
+from PyQt5.QtCore import Qt, pyqtSignal
+from PyQt5.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from experiment.roster import Standing
+
+_COLUMNS: dict[str, Callable[[Standing], str]] = {
+    "ID": lambda each: each.participant,
+    "State": lambda each: each.label,
+    "Condition": lambda each: each.open_condition,
+    "When": lambda each: each.started[:16].replace("T", " "),
+    "Quality": lambda each: each.verdict,
+    "Note": lambda each: " ".join(each.note.split()),
+}
+_WIDEST = 260
+
+
+class RosterView(QTreeWidget):
+    chosen = pyqtSignal()
+    """The user moved to another session."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sessions: list[Standing] = []
+        self.setAccessibleName("Roster")
+        self.setHeaderLabels(_COLUMNS)
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
+        self.setAllColumnsShowFocus(True)
+        self.setMinimumHeight(60)
+        self.show_conditions(False)
+        self.itemSelectionChanged.connect(self.chosen)
+        self.itemClicked.connect(self.chosen)
+
+    def show_conditions(self, shown: bool) -> None:
+        self.setColumnHidden(list(_COLUMNS).index("Condition"), not shown)
+        self._fit_columns()
+
+    @property
+    def current(self) -> Standing | None:
+        item = self.currentItem()
+        return self.sessions[self.indexOfTopLevelItem(item)] if item else None
+
+    def find_session(self, participant: str) -> Standing | None:
+        named = [each for each in self.sessions if each.participant == participant]
+        return max(named, key=lambda each: each.folder is not None, default=None)
+
+    def display(self, roster: list[Standing]) -> None:
+        """Newest first. The chosen session stays chosen, also under a corrected ID."""
+        if roster[::-1] == self.sessions:
+            return
+        key = self.current.key if self.current else None
+        self.blockSignals(True)
+        self.clear()
+        self.sessions = roster[::-1]
+        self.addTopLevelItems([_item(each) for each in self.sessions])
+        self.blockSignals(False)
+        self._fit_columns()
+        self.choose(next((each for each in self.sessions if each.key == key), next(iter(self.sessions), None)))
+
+    def choose(self, session: Standing | None) -> None:
+        if session:
+            self.blockSignals(True)
+            self.setCurrentItem(self.topLevelItem(self.sessions.index(session)))
+            self.blockSignals(False)
+
+    def _fit_columns(self) -> None:
+        header: QHeaderView = self.header()  # type: ignore[assignment]
+        for column in range(len(_COLUMNS) - 1):
+            if not self.isColumnHidden(column):
+                wanted = max(self.sizeHintForColumn(column), header.sectionSizeHint(column)) + 12
+                self.setColumnWidth(column, min(wanted, _WIDEST, max(self.width() // 4, 130)))
+
+
+def _item(session: Standing) -> QTreeWidgetItem:
+    item = QTreeWidgetItem([cell(session) for cell in _COLUMNS.values()])
+    for column in range(len(_COLUMNS)):
+        if session.kind != "real" or session.excluded or session.state == "withdrawn":
+            item.setForeground(column, Qt.GlobalColor.darkGray)
+        elif session.state in ("unfinished", "damaged") or session.problem:
+            item.setForeground(column, Qt.GlobalColor.darkRed)
+    return item

@@ -1,0 +1,138 @@
+"""The launcher's buttons that open the task's window, and what it says as the task goes on and ends."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PyQt5.QtCore import QUrl
+from PyQt5.QtGui import QDesktopServices
+from PyQt5.QtWidgets import QWidget
+
+from experiment.booth import booth_of
+from experiment.gui import dialogs
+from experiment.gui.application import show_error
+from experiment.gui.task_runner import TaskRunner
+from experiment.gui.widgets import confirm
+from experiment.roster import Standing, read_roster
+from experiment.study import Study, clean_id
+from experiment.task_process import Exit, LogWatch, ending_text, title
+from experiment.versions import accept_design, design_change
+
+if TYPE_CHECKING:
+    from experiment.gui.window import Launcher
+
+
+class TaskActions:
+    def __init__(self, window: "Launcher") -> None:
+        self._window, self._details = window, ""
+        self.runner = TaskRunner(window)
+        self.runner.progressed.connect(self._show_session)
+        self.runner.session_changed.connect(self._session_changed)
+
+    def start(self) -> None:
+        study, participant = Study(self._window.study.folder), clean_id(self._window.participant.text())
+        study.check_free(participant)
+        if change := design_change(study, read_roster(study, ["real"])):
+            question = f"{change}\n\nIf you go on, the data will hold both versions, told apart by design_version."
+            if not confirm(self._window, question, "&Go on with the new design"):
+                return
+            accept_design(study)
+        self._run("run", "real", participant)
+
+    def start_pilot(self, options: list[str]) -> None:
+        participant = booth_of(self._window.study.folder).next_pilot_id(
+            each.participant for each in self._window.roster.sessions
+        )
+        self._run("run", "pilot", participant, "--pilot", *options)
+
+    def resume(self) -> None:
+        self._run("resume", self._window.session.kind, self._window.session.participant)
+
+    def follow(self, running: Standing) -> None:
+        watch = LogWatch(self._window.study, running.kind, running.participant)
+        self.runner.follow(watch, partial(self._session_ended, watch))
+
+    def show_details(self) -> None:
+        show_error(self._window, self._window.message.text(), self._details)
+
+    def _run(self, command: str, kind: str, participant: str, *options: str) -> None:
+        watch = LogWatch(self._window.study, kind, participant)
+        arguments = [command, self._window.study.folder, f"--participant={participant}", "--no-results", *options]
+        self._launch(arguments, watch, partial(self._session_ended, watch))
+        self._window.say(f"{title(participant, kind)}: the task is opening.", kind != "real")
+
+    def _launch(self, arguments: list[Any], watch: LogWatch | None, ended: Callable[[Exit], None]) -> None:
+        self.runner.start([*arguments, f"--screen={self._window.screens.currentText()}"], watch, ended)
+        self._window.roster.setFocus()  # If the task crashes, the participant's next keys must not press a button here.
+        self._window.show_progress(0, 0)
+        self._window.enable_buttons()
+
+    def _show_session(self) -> None:
+        if watch := self.runner.watch:
+            self._window.say(f"{title(watch.participant, watch.kind)}: {watch.doing}.", watch.kind != "real")
+            self._window.show_progress(*watch.trials)
+
+    def _session_changed(self) -> None:
+        watch = self.runner.watch
+        assert watch
+        session = self._show_in_roster(watch)
+        if self.runner.in_session:
+            self._show_session()
+        elif session and session.state != "unfinished":
+            self._window.say(
+                ending_text(watch, session, None) + " Esc closes the task's window." * (watch.kind == "real")
+            )
+
+    def _session_ended(self, watch: LogWatch, ended: Exit | None) -> None:
+        field = self._window.participant
+        if watch.folder.exists() or self._window.study.was_withdrawn(watch.participant):
+            field.setModified(field.isModified() and field.text().strip() != watch.participant)
+        session = self._show_in_roster(watch)
+        is_well = session is not None and session.state != "unfinished" and not session.debrief_owed
+        self._say_exit(ending_text(watch, session, ended), not is_well, ended)
+        if session and session.kind == "pilot" and session.state == "finished":
+            self._window.viewer.open(watch.folder)
+        if session and session.awaits_removal:
+            self._window.refresh()
+
+    def _show_in_roster(self, watch: LogWatch) -> Standing | None:
+        self._window.display(read_roster(self._window.study))
+        self._window.roster.choose(session := self._window.roster.find_session(watch.participant))
+        self._window.enable_buttons()
+        return session
+
+    def _say_exit(self, text: str, warning: bool, ended: Exit | None) -> None:
+        self._window.say(text, warning)
+        if ended and ended.code and not ended.refusal and ended.errors.strip():
+            self._details = ended.errors
+            self._window.buttons["details"].show()
+
+    def preview(self, form: QWidget, study: Study) -> None:
+        def ended(how: Exit) -> None:
+            self._window.enable_buttons()
+            self._window.say("The preview is over.")
+            if not study.find("preview") or (how.code and not how.refusal):
+                show_error(self._window, f"The preview failed. {how.refusal}", how.errors)
+
+        def start(options: list[str]) -> None:
+            self._launch(
+                ["run", study.folder, "--participant=preview", "--pilot", "--no-results", *options], None, ended
+            )
+            self._window.say("A preview is running.", True)
+
+        dialogs.pilot(form, study, start, preview=True)
+
+    def check_timing(self) -> None:
+        page = self._window.study.folder / "timing" / f"timing {datetime.now():%Y-%m-%d %H.%M.%S}.html"
+
+        def ended(how: Exit) -> None:
+            self._window.enable_buttons()
+            if how.code:
+                self._say_exit(f"The timing check did not finish. {how.refusal}", True, how)
+            else:
+                self._window.say(f"{how.output.strip().splitlines()[0]} The figures and remedies are in {page}.")
+                QDesktopServices.openUrl(QUrl.fromLocalFile(str(page)))
+
+        self._launch(["timing", self._window.study.folder, "--out", page], None, ended)
+        self._window.say("Checking the timing. This takes about a minute.")

@@ -1,0 +1,123 @@
+"""What the launcher shows: its widgets, their places, and which of them can be used when."""
+
+from PyQt5.QtCore import QSize, Qt
+from PyQt5.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QLineEdit,
+    QProgressBar,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from experiment.gui.roster_view import RosterView
+from experiment.gui.widgets import WARNING_STYLE, labelled, plain_label, row
+
+_CALM_STYLE = "background: #E4EEF7; color: black; padding: 3px"
+_BUTTONS = {
+    "new": ("&New…", "Make a study"),
+    "open": ("&Open…", "Open a study"),
+    "design": ("&Design…", "See, change and preview the design"),
+    "merge": ("&Merge…", "Bring in another booth's sessions"),
+    "export": ("&Export…", "Write the data as CSV, XLSX or BIDS"),
+    "study_results": ("&All results", "Analyse the whole study"),
+    "start": ("&Start", "Run a real participant"),
+    "pilot": ("&Pilot…", "Try the task out, apart from the real data"),
+    "timing": ("Chec&k timing", "Run a minute of trials, and get a verdict on this computer"),
+    "details": ("Detai&ls…", "What the task printed"),
+    "cancel": ("Cancel", "Stop the work (Esc). Nothing is left half done."),
+    "resume": ("&Resume", "Go on with the chosen session"),
+    "results": ("Res&ults", "The chosen session's curves and fits. Not for the participant's eyes."),
+    "note": ("No&te…", "Write a note on the chosen session"),
+    "exclude": ("E&xclude…", "Leave the chosen session out of the analyses, or take that back"),
+    "correct": ("&Correct ID…", "Mend a mistyped ID"),
+    "withdraw": ("&Withdraw…", "Delete the chosen person's data"),
+}
+
+
+class LauncherView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.buttons = {name: QPushButton(text) for name, (text, _) in _BUTTONS.items()}
+        for name, (_, tip) in _BUTTONS.items():
+            self.buttons[name].setToolTip(tip)
+        self.buttons["start"].setStyleSheet("font-weight: bold")
+        self.buttons["cancel"].setShortcut("Esc")
+        self.heading, self.sample = plain_label(style="font-weight: bold"), plain_label()
+        for label in (self.heading, self.sample):
+            label.setWordWrap(False)
+            label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+        self.participant, self.screens = QLineEdit(), QComboBox()
+        self.participant.setMaximumWidth(170)
+        self.message, self.bar = plain_label(), QProgressBar()
+        self.message.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 10)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.bar.setFixedWidth(140)
+        self.roster, self.conditions = RosterView(), QCheckBox("S&how conditions")
+        self.conditions.setToolTip("Of sessions that are over. Knowing them lets you guess the next one.")
+        self._lay_out()
+        self.resize((self.screen().availableSize() * 0.92).boundedTo(QSize(900, 600)))  # type: ignore[union-attr]
+
+    def _lay_out(self) -> None:
+        def buttons(names: str) -> list[QPushButton]:
+            return [self.buttons[name] for name in names.split()]
+
+        rows = [
+            row(self.heading, *buttons("new open design merge export study_results")),
+            row(
+                *(*labelled("Participant &ID", self.participant), *buttons("start"), None),
+                *(*labelled("Screen &for task", self.screens), *buttons("pilot timing")),
+            ),
+            row(self.message, self.bar, *buttons("details cancel")),
+            row(self.roster),
+            row(*buttons("resume results note exclude correct"), None, *buttons("withdraw")),
+            row(self.sample, self.conditions),
+        ]
+        column = QVBoxLayout(self)
+        for each in rows:
+            column.addLayout(each, stretch=each is rows[3])
+        for each in (rows[0], rows[2], rows[5]):
+            each.setStretch(0, 1)
+
+    def offer_screens(self, chosen: int) -> None:
+        """A screen that is unplugged for now falls back to the first."""
+        count = len(QApplication.screens())
+        if count != self.screens.count():
+            self.screens.clear()
+            self.screens.addItems([str(number + 1) for number in range(count)])
+            self.screens.setCurrentIndex(chosen - 1 if chosen <= count else 0)
+
+    def say(self, text: str, warning: bool = False) -> None:
+        self.message.setText(text)
+        self.message.setStyleSheet(WARNING_STYLE if warning else _CALM_STYLE)
+        self.buttons["details"].hide()
+
+    def show_progress(self, done: int, total: int) -> None:
+        # A bar with no total animates, which would take time from a running task.
+        self.bar.setMaximum(total or 1)
+        self.bar.setValue(done)
+
+    def enable(self, has_study: bool, has_design: bool, in_task: bool, working: bool) -> None:
+        idle, session = not (in_task or working), self.roster.current
+        state = session.state if session and session.folder else "withdrawn"
+        is_kept = state not in ("withdrawn", "damaged")
+        usable = {
+            "new open": idle,
+            "export": idle and has_study,
+            "design merge study_results start pilot timing": idle and has_design,
+            "resume": idle and state == "unfinished" and session is not None and session.kind != "simulated",
+            "results": idle and is_kept and session is not None and session.trials_done > 0,
+            "note exclude": not working and is_kept,
+            "correct": idle and is_kept,
+            "withdraw": idle and session is not None and session.folder is not None,
+        }
+        for names, is_usable in usable.items():
+            for name in names.split():
+                self.buttons[name].setEnabled(is_usable)
+        self.participant.setEnabled(idle and has_design)
+        self.screens.setEnabled(idle)
+        self.bar.setVisible(not idle)
+        self.buttons["cancel"].setVisible(working)

@@ -1,0 +1,262 @@
+"""The launcher: what its buttons do."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol
+
+from PyQt5.QtCore import QEvent, QSettings, QTimer
+from PyQt5.QtGui import QCloseEvent, QKeySequence
+from PyQt5.QtWidgets import QShortcut, QWidget
+
+from conditions.errors import UserError
+from experiment.booth import booth_of
+from experiment.duration import session_minutes
+from experiment.files import DESIGN_NAME
+from experiment.gui import dialogs
+from experiment.gui.application import show_error
+from experiment.gui.design_form import DesignForm
+from experiment.gui.task_actions import TaskActions
+from experiment.gui.view import LauncherView
+from experiment.gui.widgets import confirm, tell
+from experiment.gui.worker import Worker
+from experiment.machine import state_folder
+from experiment.merge import Merged
+from experiment.roster import Standing, read_roster, sample_text
+from experiment.study import Study
+from experiment.task_process import standing_text
+
+PREFERENCES_FORMAT = 1
+PATIENCE_S = 1.0
+"""A roster that takes longer to read, as when its summaries have to be made, is left to the worker."""
+WARM_UP_AFTER_MS = 1500
+
+
+class Viewer(Protocol):
+    def prepare(self) -> None: ...
+    def open(self, data: Path) -> object: ...
+    def close(self) -> None: ...
+
+
+class Launcher(LauncherView):
+    def __init__(self, viewer: Viewer) -> None:
+        super().__init__()
+        self.viewer = viewer
+        self._opened: Study | None = None
+        self.worker, self.tasks = Worker(self, freezes=False), TaskActions(self)
+        self._preferences = QSettings(str(state_folder() / "launcher.ini"), QSettings.IniFormat)
+        self._preferences.setValue("format", PREFERENCES_FORMAT)
+        self._design_problem = ""
+        self._minutes: dict[str, float] = {}
+        self._may_tidy = True
+        self._connect()
+        self.offer_screens(self._preferences.value("screen", 1, int))
+        self.say("Make a study with New, or open one.")
+        self.enable_buttons()
+        last = Path(self._preferences.value("study", "", str))
+        if last.is_absolute() and (last / DESIGN_NAME).is_file():
+            QTimer.singleShot(0, partial(self.open_study, last))
+
+    def _connect(self) -> None:
+        actions: dict[str, Callable[[], object]] = {
+            "new": lambda: dialogs.new_study(self, self._beside, self.open_study),
+            "open": lambda: dialogs.open_study(self, self._beside, self.open_study),
+            "design": self._edit_design,
+            "merge": lambda: dialogs.merge(self, self._preferences.value("booth", "", str), self._merge),
+            "export": lambda: dialogs.export(self, self.study, self._export),
+            "study_results": lambda: self.viewer.open(self.study.folder),
+            "start": self.tasks.start,
+            "pilot": lambda: dialogs.pilot(self, self.study, self.tasks.start_pilot),
+            "timing": self.tasks.check_timing,
+            "details": self.tasks.show_details,
+            "cancel": self._cancel,
+            "resume": self.tasks.resume,
+            "results": lambda: self.session.folder and self.viewer.open(self.session.folder),
+            "note": partial(self._amend, dialogs.note),
+            "exclude": partial(self._amend, dialogs.exclude),
+            "correct": partial(self._amend, dialogs.correct_id),
+            "withdraw": lambda: dialogs.withdraw(self, self.session, partial(self._withdraw, self.session)),
+        }
+        for name, act in actions.items():
+            self.buttons[name].clicked.connect(lambda _, act=act: act())
+        self.participant.returnPressed.connect(self.buttons["start"].click)
+        self.screens.activated.connect(lambda index: self._preferences.setValue("screen", index + 1))
+        self.conditions.toggled.connect(self.roster.show_conditions)
+        self.conditions.toggled.connect(self.refresh)
+        self.roster.chosen.connect(self._describe_chosen)
+        self.worker.busy.connect(self.enable_buttons)
+        self.worker.progressed.connect(self._show_work)
+        QShortcut(QKeySequence("F5"), self, self.refresh)
+        QShortcut(QKeySequence.Close, self, self.close)
+
+    @property
+    def study(self) -> Study:
+        assert self._opened
+        return self._opened
+
+    @property
+    def session(self) -> Standing:
+        assert self.roster.current
+        return self.roster.current
+
+    @property
+    def _beside(self) -> Path:
+        return self._opened.folder.parent if self._opened else Path.home()
+
+    def changeEvent(self, event: QEvent | None) -> None:
+        """A command or an editor may have changed the study meanwhile."""
+        if event and event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and not self._is_busy:
+            self.offer_screens(self._preferences.value("screen", 1, int))
+            self.refresh()
+
+    def closeEvent(self, event: QCloseEvent | None) -> None:
+        """A running task goes on."""
+        self.tasks.runner.stop_following()
+        self.worker.close()
+        self.viewer.close()
+        self._preferences.sync()
+
+    # The study and its roster
+
+    def open_study(self, folder: Path) -> None:
+        self._opened, self._may_tidy = Study.open(folder), True
+        self._preferences.setValue("study", str(self._opened.folder))
+        self._preferences.sync()
+        self.setWindowTitle(str(self._opened.folder))
+        self.heading.setText(self._opened.folder.name)
+        self.participant.setModified(False)
+        self.roster.display([])
+        self.say("Seat the participant, check the ID, and press Start.")
+        self.refresh()
+        if self.roster.current and self.roster.current.state == "unfinished":
+            self._describe_chosen()
+        self.participant.setFocus()
+        QTimer.singleShot(WARM_UP_AFTER_MS, lambda: self.isVisible() and self.viewer.prepare())
+
+    def refresh(self) -> None:
+        if self._opened is None or self.worker.is_busy:
+            return
+        self._opened = Study(self._opened.folder)
+        deadline = time.monotonic() + PATIENCE_S
+
+        def patience(done: int, total: int, doing: str) -> None:
+            if self._may_tidy and time.monotonic() > deadline:
+                raise TimeoutError
+
+        try:
+            roster = read_roster(self._opened, progress=patience)
+        except TimeoutError:
+            self._tidy()
+            return
+        self.display(roster)
+        if self._may_tidy and not self.tasks.runner.is_busy and any(each.awaits_removal for each in roster):
+            self._tidy()
+
+    def _tidy(self) -> None:
+        """Tried once, so that a file that cannot be deleted does not nag at every turn."""
+        text = self.message.text()
+
+        def done(roster: list[Standing]) -> None:
+            self._may_tidy = True
+            self.say(text)
+            self.display(roster)
+
+        self._may_tidy = False
+        self.worker.submit("experiment.withdrawal:tidy", self.study, done=done, failed=self._failed)
+
+    def display(self, roster: list[Standing]) -> None:
+        study, had_problem = self.study, bool(self._design_problem)
+        self.roster.display(roster)
+        try:
+            if study.design.version not in self._minutes:
+                self._minutes[study.design.version] = session_minutes(study)
+            if not (self.participant.isModified() or self.tasks.runner.is_busy):
+                self.participant.setText(booth_of(study.folder).next_id(each.participant for each in roster))
+            self.sample.setText(
+                f"{sample_text(study, roster, self.conditions.isChecked())}  ·  {study.design.preset}, about "
+                f"{self._minutes[study.design.version]:.0f} min each"
+            )
+            self._design_problem = ""
+        except UserError as error:
+            self._design_problem = str(error)
+            self.sample.clear()
+        if self._design_problem or had_problem:
+            self.say(self._design_problem or "The design is in order again.", bool(self._design_problem))
+        running = next((each for each in roster if each.state == "running"), None)
+        if running and not self.tasks.runner.is_busy:
+            self.tasks.follow(running)
+        self.enable_buttons()
+
+    @property
+    def _is_busy(self) -> bool:
+        return self.tasks.runner.is_busy or self.worker.is_busy
+
+    def enable_buttons(self) -> None:
+        has_study = self._opened is not None
+        self.enable(has_study, has_study and not self._design_problem, self.tasks.runner.is_busy, self.worker.is_busy)
+
+    def _describe_chosen(self) -> None:
+        if (session := self.roster.current) and not self._is_busy:
+            quality = f" Quality: {session.verdict}." * bool(session.verdict)
+            self.say(standing_text(session) + quality, bool(session.problem))
+        self.enable_buttons()
+
+    def _amend(self, ask: Callable[[QWidget, Study, Standing], None]) -> None:
+        ask(self, self.study, self.session)
+        self.refresh()
+        self._describe_chosen()
+
+    def _edit_design(self) -> None:
+        self.refresh()
+        has_data = any(each.kind == "real" and each.folder for each in self.roster.sessions)
+        DesignForm(self, self.study, has_data, self.tasks.preview).exec_()
+        self.refresh()
+
+    # Long work
+
+    def _work(self, function: str, *arguments: Any, done: Callable[[Any], None]) -> None:
+        def finished(result: Any) -> None:
+            self.refresh()
+            done(result)
+
+        self.worker.submit(function, self.study, *arguments, done=finished, failed=self._failed)
+
+    def _show_work(self, done: int, total: int, doing: str) -> None:
+        self.say(f"{doing}…")
+        self.show_progress(done, total)
+
+    def _failed(self, message: str, details: str) -> None:
+        self.say("That did not work.", True)
+        self.refresh()
+        show_error(self, message, details)
+
+    def _cancel(self) -> None:
+        self.worker.cancel()
+        self.say("Cancelled. The study is whole, and the same button takes the work up again.")
+        self.refresh()
+
+    def _export(self, out: Path, form: str, all_kinds: bool) -> None:
+        self._work("experiment.exports:export", out, form, all_kinds, done=self.say)
+
+    def _merge(self, other: Path, accept: bool = False) -> None:
+        def done(merged: Merged) -> None:
+            self.say(
+                merged.text.partition("\n")[0] + " Some were left out." * bool(merged.conflicts), bool(merged.conflicts)
+            )
+            if merged.other_design:
+                if confirm(self, merged.conflicts[0], "&Accept the other design"):
+                    self._merge(other, accept=True)
+            elif lines := [*merged.conflicts, *merged.notes]:
+                show_error(self, "\n\n".join(lines[:4]), "\n\n".join(lines) * (len(lines) > 4))
+
+        self._preferences.setValue("booth", str(other))
+        self._work("experiment.merge:merge", [other], accept, done=done)
+
+    def _withdraw(self, session: Standing) -> None:
+        def done(text: str) -> None:
+            self.say(text.partition("\n")[0])
+            tell(self, text)
+
+        self.viewer.close()  # It may be showing them.
+        self._work("experiment.withdrawal:withdraw", session.participant, done=done)
