@@ -39,14 +39,19 @@ def test_by_the_clock_nothing_drifts_and_a_stall_shortens_nothing():
     assert flips[3].onset_s - flips[2].onset_s >= 1.5
 
 
-@pytest.mark.parametrize(("frame_s", "drawing_s"), [(1 / 60, 0.001), (1 / 144, 0.001), (None, 0.0005), (None, 1 / 60)])
+@pytest.mark.parametrize(
+    ("frame_s", "drawing_s"),
+    [(1 / 60, 0.001), (1 / 144, 0.001), (1 / 120, 0.01), (1 / 30, 0.001), (None, 0.0005), (None, 1 / 60)],
+)
 def test_a_refresh_is_told_from_slow_drawing(frame_s, drawing_s, monkeypatch):
-    clock = [0.0]
+    clock, rng = [0.0], random.Random(0)
     monkeypatch.setattr(frames.time, "sleep", lambda seconds: clock.append(clock[-1] + seconds))
 
     def flip():
         drawn_s = clock[-1] + drawing_s
         clock.append(math.ceil(drawn_s / frame_s) * frame_s if frame_s else drawn_s)
+        if rng.random() < 0.2:  # The computer is busy.
+            clock.append(clock[-1] + rng.uniform(0, 0.03))
         return clock[-1]
 
-    assert measure_frame_s(flip) == pytest.approx(frame_s)
+    assert measure_frame_s(flip) == pytest.approx(frame_s, rel=0.002)

@@ -3,7 +3,8 @@
 import math
 import time
 from collections.abc import Callable
-from statistics import median
+
+import numpy as np
 
 from experiment.stage import Flip
 
@@ -14,21 +15,28 @@ CLOCK_TOLERANCE_S = 0.008
 
 
 def measure_frame_s(flip: Callable[[], float]) -> float | None:
-    """The screen's frame period, or None if flips do not wait for it."""
+    """The screen's frame period, or None if flips do not wait for it.
 
-    def intervals(count: int, idle_s: float = 0) -> list[float]:
-        times = [flip()]
-        for _ in range(count):
-            time.sleep(idle_s)
-            times.append(flip())
-        return [after - before for before, after in zip(times, times[1:], strict=False)]
+    Slow drawing is regular too, so flips are asked for at odd moments: only a real refresh still puts them on a grid.
+    Finding that grid, unlike averaging intervals, is not misled by dropped frames or a busy computer.
+    """
+    hurried_s = np.median(np.diff([flip() for _ in range(15)]))
+    times = []
+    for idle_s in np.random.default_rng(0).uniform(0, 0.02, 60):
+        time.sleep(idle_s)
+        times.append(flip())
+    times_s = np.array(times) - times[0]
 
-    rough_s = median(intervals(20))
-    # Slow drawing is regular too, but only a real refresh keeps its pace when we idle for part of each frame.
-    if not 1 / 550 < rough_s < 1 / 20 or abs(median(intervals(20, idle_s=rough_s / 3)) - rough_s) > rough_s / 8:
-        return None
-    spans = intervals(round(1 / rough_s))
-    return sum(spans) / sum(round(span / rough_s) for span in spans)
+    def alignment(rates_hz: np.ndarray) -> np.ndarray:
+        """1 where every flip lies on that rate's grid, and near 0 where they fall anywhere."""
+        return np.abs(np.exp(2j * np.pi * np.outer(rates_hz, times_s)).mean(axis=1))
+
+    rates_hz = np.arange(23, 550, 0.1)
+    aligned = alignment(rates_hz)
+    lowest_hz = rates_hz[np.argmax(aligned > 0.9 * aligned.max())]  # Every multiple of the true rate fits as well.
+    rates_hz = lowest_hz + np.linspace(-0.5, 0.5, 1001)
+    frame_s = 1 / float(rates_hz[alignment(rates_hz).argmax()])
+    return frame_s if aligned.max() > 0.55 and hurried_s > 0.7 * frame_s else None
 
 
 class Schedule:
