@@ -56,7 +56,7 @@ def recovery(
         "A correlation also depends on how much people differ.",
         "note",
     )
-    matrices = [
+    matrices: list[Item] = [
         Plot("confusion", "Shares of people.", figures.matrices_figure(found)),
         Table(
             "confusion",
@@ -115,7 +115,7 @@ def power(
             "The intervals hold simulation error alone, and take the population below as true. An effect taken from a "
             "paper or a pilot is uncertain and often too large, so try a weaker one too."
         )
-    items = [
+    items: list[Item] = [
         *texts,
         Plot("power", "Power against sample size.", figure),
         Table("power", "By total sample size, with the simulation's standard error and 95% interval.", curve),

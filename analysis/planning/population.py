@@ -91,14 +91,14 @@ def populations(
 
 def _defaults(design: Design, model: Model, condition: str) -> dict[str, Source]:
     habits = {habit.name for habit in RULES[model.task].HABITS}
-    if taken := habits.intersection(model.parameter_names):
+    if taken := {*habits, "kind"}.intersection(model.parameter_names):
         raise UserError(f"{model.file}: the simulator has its own {taken.pop()}. Give that parameter another name.")
     known = [model] if model.file is None else [model_named(name, model.task) for name in DEFAULTS[design.preset]]
     sources = {}
     for parameter in all_parameters(model):
         # A user's model borrows from the first built-in one that has a parameter of the same name and bounds.
-        same = (parameter.name, tuple(parameter.bounds))
-        if owner := next((m for m in known if same in ((p.name, p.bounds) for p in all_parameters(m))), None):
+        same = (parameter.name, *parameter.bounds)
+        if owner := next((m for m in known if same in ((p.name, *p.bounds) for p in all_parameters(m))), None):
             entry = DEFAULTS[design.preset][owner.name][parameter.name]
             spread = Spread(*(entry[design.conditions.index(condition)] if isinstance(entry, list) else entry))
             is_own = owner is model or parameter.name in habits

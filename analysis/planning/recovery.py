@@ -25,6 +25,7 @@ class Recovery:
     """`model`, `parameter`, `participant`, `condition`, `true` and `recovered`, from the model that made the data."""
     confusion: pd.DataFrame
     """For each pair of `simulated` and `fitted`: the `share` of people for whom it is best, and the group's `delta`."""
+    method: str
     criterion: str
 
     @property
@@ -83,7 +84,7 @@ def recover(
             best, delta = getattr(row, f"best_by_{criterion}"), getattr(row, f"delta_{criterion}")
             confusion.append((model.name, row.Index, best / row.people, delta))
     table = pd.DataFrame(confusion, columns=["simulated", "fitted", "share", "delta"])
-    return Recovery(pd.concat(pairs, ignore_index=True), table, criterion)
+    return Recovery(pd.concat(pairs, ignore_index=True), table, method, criterion)
 
 
 def _agreement(people: pd.DataFrame) -> dict[str, float | str]:

@@ -34,10 +34,11 @@ class Spread:
 
 def from_prior(parameter: Parameter, preset: str) -> Spread:
     """The mean and standard deviation of the prior within the bounds. With no prior, it is flat."""
-    values = np.linspace(*parameter.bounds, 20_001)[1::2]
+    prior = parameter.prior_for(preset)
+    low, high = np.clip(prior.reach if prior else parameter.bounds, *parameter.bounds)
+    values = np.linspace(low, high, 20_001)[1::2]  # Midpoints, since a density may be infinite at an end.
     log_density = np.zeros(len(values))
-    if prior := parameter.prior_for(preset):
-        values = np.linspace(*np.clip(prior.reach, *parameter.bounds), 20_001)[1::2]
+    if prior:
         log_x, log_rest, linear, square = prior.terms
         log_density = linear * values + square * values**2
         for factor, base in ((log_x, values), (log_rest, 1 - values)):

@@ -36,6 +36,8 @@ def on_parameters(recovery: Recovery) -> list[Text]:
         named = notable["first"] + " with " + notable["second"] + notable["induced"].map(" {:+.2f}".format)
         words = "Fitting by itself makes these pairs correlate, so finding that in real people would show nothing"
         texts.append(Text(f"{words}:{_by_model(named, notable)}"))
+    if recovery.method == "mle" and (parameters["verdict"] == "poor").any():
+        texts.append(Text("Priors often recover the weak parameters better. Check again with the fitting method MAP."))
     if people < FEW_PEOPLE:
         texts.insert(0, Text(f"With {people} people these verdicts are uncertain. Simulate 100 or more.", "warning"))
     return texts
