@@ -75,7 +75,8 @@ class _Arrivals:
         self._study, self._booth, self._merged, self._accept_design = study, booth, merged, accept_design
         self._withdrawals = study.withdrawals()
         self._by_key = {each.key: each.folder for each in roster if each.folder}
-        self._taken = {each.participant.casefold() for each in (*roster, *self._withdrawals)}
+        self._taken = {each.participant.casefold() for each in roster}
+        self._taken |= {each.participant.casefold() for each in self._withdrawals}
         self._versions = known_versions(study, roster)
         self._in_force = [] if design_change(study, roster) else [study.design.version]
 

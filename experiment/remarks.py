@@ -41,5 +41,5 @@ def add_remark(folder: Path, column: Subject, value: str) -> None:
 
 def in_force(remarks: Iterable[Remark]) -> dict[str, str]:
     """The last word on each column of the participants' table. An empty one takes the earlier ones back."""
-    last = {remark.column: remark.value for remark in sorted(remarks)}
+    last: dict[str, str] = {remark.column: remark.value for remark in sorted(remarks)}
     return {column: value for column, value in last.items() if value}

@@ -98,7 +98,8 @@ def standing_of(folder: Path) -> Standing:
         who["problem"] = f"The folder {folder.name} holds the session of {logged}. Correct the ID, or move it out."
     if (summary["state"] == "unfinished" or summary["debrief_owed"]) and is_running(folder):
         who["state"] = "running"
-    return Standing(**summary | remarked | who)
+    summary.update(remarked | who)
+    return Standing(**summary)
 
 
 def is_running(folder: Path) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 from PyQt5.QtCore import QSize, Qt
+from PyQt5.QtGui import QWheelEvent
 from PyQt5.QtWidgets import (
     QComboBox,
     QDialog,
@@ -13,6 +14,7 @@ from PyQt5.QtWidgets import (
     QLineEdit,
     QPlainTextEdit,
     QScrollArea,
+    QSizePolicy,
     QTabWidget,
     QVBoxLayout,
     QWidget,
@@ -27,6 +29,13 @@ from experiment.study import Study
 
 _LONG_LINE = 70
 _MOST_LINES = 8
+
+
+class _Choice(QComboBox):
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        """Scrolling the form must not change a setting that passes under the mouse."""
+        if event:
+            event.ignore()
 
 
 class Setting:
@@ -63,17 +72,16 @@ def _editor(text: str, original: str, declaration: FieldInfo) -> tuple[QWidget, 
     """The widget, how to read it, and its signal of a change."""
     annotation = declaration.annotation
     if annotation is bool or get_origin(annotation) is Literal:
-        box = QComboBox()
+        box = _Choice()
         box.addItems(["false", "true"] if annotation is bool else get_args(annotation))
         box.setCurrentText(text)
-        box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        box.wheelEvent = lambda event: event.ignore()  # type: ignore[method-assign,assignment,union-attr]
         return box, box.currentText, box.currentTextChanged
     lines = max(sum(len(line) // _LONG_LINE + 1 for line in each.split("\n")) for each in (text, original))
     if lines > 1:
         area = QPlainTextEdit(text)
         area.setTabChangesFocus(True)
-        area.setFixedHeight(area.fontMetrics().lineSpacing() * min(lines, _MOST_LINES) + 14)
+        area.setFixedHeight(area.fontMetrics().lineSpacing() * min(lines, _MOST_LINES) + 16)
+        area.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Fixed)
         return area, area.toPlainText, area.textChanged
     line = QLineEdit(text)
     return line, line.text, line.textChanged
@@ -143,7 +151,7 @@ def _page(settings: list[Setting]) -> QScrollArea:
     page, area = QWidget(), QScrollArea()
     form = QFormLayout(page)
     form.setVerticalSpacing(12)
-    form.setFieldGrowthPolicy(QFormLayout.AllNonFixedFieldsGrow)
+    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for setting in settings:
         cell = QVBoxLayout()
         cell.setSpacing(2)

@@ -59,7 +59,7 @@ class RosterView(QTreeWidget):
         self.addTopLevelItems([_item(each) for each in self.sessions])
         self.blockSignals(False)
         self._fit_columns()
-        self.choose(next((each for each in self.sessions if each.key == key), next(iter(self.sessions), None)))
+        self.choose(max(self.sessions, key=lambda each: (each.key == key, each.folder is not None), default=None))
 
     def choose(self, session: Standing | None) -> None:
         if session:

@@ -1,10 +1,12 @@
 """What the launcher shows: its widgets, their places, and which of them can be used when."""
 
 from PyQt5.QtCore import QSize, Qt
+from PyQt5.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PyQt5.QtWidgets import (
     QApplication,
     QCheckBox,
     QComboBox,
+    QLabel,
     QLineEdit,
     QProgressBar,
     QPushButton,
@@ -38,6 +40,26 @@ _BUTTONS = {
 }
 
 
+class _OneLine(QLabel):
+    """Takes the width that is left, and ends in … where that is too little."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        QPainter(self).drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class _IdField(QLineEdit):
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:
+        """The shortcut of a button that is greyed out would otherwise be typed into the ID."""
+        if event and not event.modifiers() & Qt.KeyboardModifier.AltModifier:
+            super().keyPressEvent(event)
+
+
 class LauncherView(QWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -46,11 +68,9 @@ class LauncherView(QWidget):
             self.buttons[name].setToolTip(tip)
         self.buttons["start"].setStyleSheet("font-weight: bold")
         self.buttons["cancel"].setShortcut("Esc")
-        self.heading, self.sample = plain_label(style="font-weight: bold"), plain_label()
-        for label in (self.heading, self.sample):
-            label.setWordWrap(False)
-            label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
-        self.participant, self.screens = QLineEdit(), QComboBox()
+        self.heading, self.sample = _OneLine(), _OneLine()
+        self.heading.setStyleSheet("font-weight: bold")
+        self.participant, self.screens = _IdField(), QComboBox()
         self.participant.setMaximumWidth(170)
         self.message, self.bar = plain_label(), QProgressBar()
         self.message.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 10)

@@ -45,7 +45,7 @@ class Launcher(LauncherView):
         self.viewer = viewer
         self._opened: Study | None = None
         self.worker, self.tasks = Worker(self, freezes=False), TaskActions(self)
-        self._preferences = QSettings(str(state_folder() / "launcher.ini"), QSettings.IniFormat)
+        self._preferences = QSettings(str(state_folder() / "launcher.ini"), QSettings.Format.IniFormat)
         self._preferences.setValue("format", PREFERENCES_FORMAT)
         self._design_problem = ""
         self._minutes: dict[str, float] = {}
@@ -132,7 +132,11 @@ class Launcher(LauncherView):
         if self.roster.current and self.roster.current.state == "unfinished":
             self._describe_chosen()
         self.participant.setFocus()
-        QTimer.singleShot(WARM_UP_AFTER_MS, lambda: self.isVisible() and self.viewer.prepare())
+        QTimer.singleShot(WARM_UP_AFTER_MS, self._warm_up)
+
+    def _warm_up(self) -> None:
+        if self.isVisible():
+            self.viewer.prepare()
 
     def refresh(self) -> None:
         if self._opened is None or self.worker.is_busy:
@@ -257,6 +261,7 @@ class Launcher(LauncherView):
         def done(text: str) -> None:
             self.say(text.partition("\n")[0])
             tell(self, text)
+            self._warm_up()
 
         self.viewer.close()  # It may be showing them.
         self._work("experiment.withdrawal:withdraw", session.participant, done=done)
