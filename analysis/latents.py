@@ -38,7 +38,7 @@ def latent_curves(dataset: Dataset, model: Model, table: pd.DataFrame) -> pd.Dat
     places, parts = trials[["participant", "condition", "group", "step"]], []
     for name in values:
         rows = places.assign(value=values[name])
-        over_trials = "block" not in trials and _carries_over(rows)
+        over_trials = name in model.latents and "stimulus" not in trials and _carries_over(rows)
         if over_trials:
             rows = rows.assign(group=ALL, step=rows.groupby("participant").cumcount() + 1)
         parts.append(means(rows, ["condition", "group", "step"], "value").assign(latent=name, over_trials=over_trials))

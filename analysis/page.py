@@ -11,8 +11,9 @@ import pandas as pd
 
 from experiment.csv_tables import as_text
 from experiment.files import check_output, replacing
+from experiment.progress import Progress, silent
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # Matplotlib is loaded only for a figure, since saving a table should not wait for it.
     from matplotlib.figure import Figure
 
 
@@ -83,19 +84,22 @@ def save_item(item: Table | Plot, path: Path, *inputs: Path) -> None:
             item.frame.assign(**{name: words[name].map(as_text) for name in words}).to_csv(draft, index=False)
 
 
-def save_page(page: Page, folder: Path, *inputs: Path, formats: Sequence[str] = ("png", "svg", "pdf")) -> list[Path]:
+def save_page(page: Page, folder: Path, *inputs: Path, progress: Progress = silent) -> list[Path]:
     """Write each table and figure under its name, and the words around them as README.txt."""
+    from analysis.figures.style import FORMATS
+
     files = {
         folder / f"{item.name}.{ending}": item
         for section in page
         for item in section.items
         if not isinstance(item, Text)
-        for ending in (formats if isinstance(item, Plot) else ("csv",))
+        for ending in (FORMATS if isinstance(item, Plot) else ("csv",))
     }
     readme = folder / "README.txt"
     for path in (*files, readme):
         check_output(path, *inputs)
-    for path, item in files.items():
+    for done, (path, item) in enumerate(files.items()):
+        progress(done, len(files), "Saving")
         save_item(item, path)
     with replacing(readme) as draft:
         draft.write_text("\n\n".join(_paragraphs(page)) + "\n", encoding="utf-8")

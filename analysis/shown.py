@@ -20,8 +20,8 @@ class Summary:
 @dataclass(frozen=True)
 class Savable:
     name: str
-    pickled: bytes
-    """The Table or Plot, kept by the window so that it outlives a cancelled worker."""
+    place: int
+    """Among the page's tables and figures."""
     png: bytes | None = None
     """None for a table."""
 
@@ -30,4 +30,6 @@ class Savable:
 class ShownPage:
     html: str
     items: dict[str, Savable]
-    """By name, which the HTML uses for its pictures and its links to save."""
+    """By the address that the HTML uses for its pictures and its links to save."""
+    pickled: bytes
+    """The Page itself, kept by the window so that it can be saved even after the worker was cancelled."""

@@ -11,7 +11,7 @@ from typing import Any
 from analysis import fitting
 from analysis.figures.style import new_figure
 from analysis.markup import TEMPLATES, blocks, png
-from analysis.page import Page, Plot, Section, Table, Text, marked, save_item, save_page
+from analysis.page import Item, Page, Plot, Section, Table, Text, marked, save_item, save_page
 from analysis.report import write_report
 from analysis.request import Request
 from analysis.results import Analysis
@@ -85,22 +85,16 @@ def _shown(page: Page, scale: float, progress: Progress) -> ShownPage:
             progress(0, 0, "Drawing")
             picture = png(item, scale)
         address = f"item{len(items)}"
-        items[address] = Savable(item.name, pickle.dumps(item), picture)
+        items[address] = Savable(item.name, len(items), picture)
         return address
 
-    worded = [
-        Section(
-            section.title,
-            [
-                replace(item, text=_in_window_terms(item.text)) if isinstance(item, Text) else item
-                for item in section.items
-            ],
-        )
-        for section in page
-    ]
+    def worded(item: Item) -> Item:
+        return replace(item, text=_in_window_terms(item.text)) if isinstance(item, Text) else item
+
+    sections = blocks([Section(each.title, list(map(worded, each.items))) for each in page], keep, MOST_ROWS)
     parts: Any = TEMPLATES.get_template("page.html").module
-    html = f"<style>{parts.style()}</style>{parts.sections(blocks(worded, keep, MOST_ROWS), links=True)}"
-    return ShownPage(html, items)
+    html = f"<style>{parts.style()}</style>{parts.sections(sections, links=True)}"
+    return ShownPage(html, items, pickle.dumps(page))
 
 
 def _in_window_terms(message: str) -> str:
@@ -115,9 +109,10 @@ def column_choices(request: Request, progress: Progress) -> tuple[list[str], lis
     return header(request.path, request.table), list(PRESETS)
 
 
-def save(request: Request, pickled: bytes, path: Path, progress: Progress) -> Path:
+def save(request: Request, page: ShownPage, place: int, path: Path, progress: Progress) -> Path:
     progress(0, 0, f"Saving {path.name}")
-    save_item(pickle.loads(pickled), path, request.path, *request.model_files)
+    items = [item for section in pickle.loads(page.pickled) for item in section.items if not isinstance(item, Text)]
+    save_item(items[place], path, request.path, *request.model_files)
     return path
 
 
@@ -126,7 +121,7 @@ def save_all(request: Request, page: ShownPage, parent: Path, title: str, progre
     progress(0, 0, "Saving")
     names = (title if number == 1 else f"{title} {number}" for number in count(1))
     folder = next(parent / name for name in names if not (parent / name).exists())
-    save_page([Section(title, [pickle.loads(item.pickled) for item in page.items.values()])], folder, request.path)
+    save_page(pickle.loads(page.pickled), folder, request.path, progress=progress)
     return folder
 
 

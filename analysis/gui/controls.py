@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PyQt5.QtCore import pyqtSignal
-from PyQt5.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QWidget
+from PyQt5.QtWidgets import QCheckBox, QComboBox, QHBoxLayout
 
 from analysis.gui.page_view import labelled, offer
 from analysis.request import Exclusions, Request
@@ -12,7 +12,7 @@ from analysis.shown import Summary
 METHODS: dict[str, str | None] = {"Likelihood": "mle", "With priors (MAP)": "map"}
 
 
-class Controls(QWidget):
+class Controls(QHBoxLayout):
     changed = pyqtSignal()
 
     def __init__(self) -> None:
@@ -25,14 +25,12 @@ class Controls(QWidget):
         self.doubters = QCheckBox("No &doubters")
         self.doubters.setToolTip("Leave out those who did not believe in the Teacher.")
         self.all_kinds = QCheckBox("&Pilot and simulated too")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
         for widget in (
             *(labelled("&Who", self.who), self.who, labelled("&Fit", self.method), self.method, self.version),
             *(self.exclude, self.doubters, self.all_kinds),
         ):
-            row.addWidget(widget)
-        row.addStretch()
+            self.addWidget(widget)
+        self.addStretch()
         for box in (self.who, self.method, self.version):
             box.activated.connect(self.changed)
         for check in (self.exclude, self.doubters, self.all_kinds):

@@ -1,10 +1,10 @@
 """One tab: its inputs, and the page that they gave."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PyQt5.QtCore import Qt, QUrl, pyqtSignal
+from PyQt5.QtCore import QSize, Qt, QUrl, pyqtSignal
 from PyQt5.QtGui import QImage, QResizeEvent, QTextDocument
 from PyQt5.QtWidgets import (
     QCheckBox,
@@ -12,8 +12,10 @@ from PyQt5.QtWidgets import (
     QFileDialog,
     QHBoxLayout,
     QLabel,
+    QLayout,
     QLineEdit,
     QPushButton,
+    QScrollArea,
     QSpinBox,
     QTextBrowser,
     QVBoxLayout,
@@ -29,7 +31,7 @@ MARGIN = 12
 class PageBrowser(QTextBrowser):
     """Shows a page, with its figures no wider than the window."""
 
-    save_asked = pyqtSignal(Savable)
+    save_asked = pyqtSignal(ShownPage, Savable)
 
     def __init__(self) -> None:
         super().__init__()
@@ -65,7 +67,33 @@ class PageBrowser(QTextBrowser):
 
     def _save(self, link: QUrl) -> None:
         if self.page:
-            self.save_asked.emit(self.page.items[link.toString()])
+            self.save_asked.emit(self.page, self.page.items[link.toString()])
+
+
+class Inputs(QScrollArea):
+    """Rows of inputs that scroll on a small screen, rather than push the window off it."""
+
+    def __init__(self, rows: Sequence[QLayout]) -> None:
+        super().__init__()
+        holder = QWidget()
+        column = QVBoxLayout(holder)
+        column.setContentsMargins(0, 0, 0, 0)
+        for row in rows:
+            column.addLayout(row)
+        self.setWidget(holder)
+        holder.setAutoFillBackground(False)
+        self.viewport().setAutoFillBackground(False)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QScrollArea.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.horizontalScrollBar().rangeChanged.connect(self.updateGeometry)
+
+    def sizeHint(self) -> QSize:
+        bar = self.horizontalScrollBar()
+        return self.widget().sizeHint() + QSize(0, bar.sizeHint().height() if bar.maximum() else 0)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, min(self.sizeHint().height(), 80))
 
 
 class FileButton(QPushButton):
@@ -98,14 +126,13 @@ class TabView(QWidget):
         self.is_waiting = False
         self._values: dict[tuple[Action | None, str], Callable[[], FieldValue]] = {}
         self._model_boxes: dict[QComboBox, Field] = {}
+        rows = [self._row(tab.fields)] if tab.fields else []
+        rows += [self._row(action.fields, action) for action in tab.actions if action.fields or action.button]
         column = QVBoxLayout(self)
         column.setContentsMargins(4, 4, 4, 4)
-        if tab.fields:
-            column.addLayout(self._row(tab.fields))
-        for action in tab.actions:
-            if action.fields or action.button:
-                column.addLayout(self._row(action.fields, action))
-        column.addWidget(self.browser)
+        if rows:
+            column.addWidget(Inputs(rows))
+        column.addWidget(self.browser, 1)
 
     def offer_models(self, names: tuple[str, ...]) -> None:
         for box, field in self._model_boxes.items():

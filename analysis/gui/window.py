@@ -23,7 +23,7 @@ from PyQt5.QtWidgets import (
 
 from analysis.gui.columns_dialog import ColumnsDialog
 from analysis.gui.controls import Controls
-from analysis.gui.page_view import TabView
+from analysis.gui.page_view import Inputs, TabView
 from analysis.request import Request
 from analysis.shown import Savable, ShownPage, Summary
 from analysis.tabs import TABS, Action, FieldValue
@@ -58,8 +58,8 @@ class AnalysisWindow(QWidget):
         self.tabs.currentChanged.connect(self._show_tab)
         self.buttons: dict[str, QPushButton] = {}
         column = QVBoxLayout(self)
-        column.addLayout(self._button_row())
-        column.addWidget(self.controls)
+        column.setContentsMargins(6, 6, 6, 6)
+        column.addWidget(Inputs([self._button_row(), self.controls]))
         column.addWidget(self.tabs, 1)
         column.addLayout(self._status_row())
         QShortcut(QKeySequence.Close, self, self.close)
@@ -214,9 +214,9 @@ class AnalysisWindow(QWidget):
 
         self._do("column_choices", self.request, done=edit)
 
-    def _save_item(self, item: Savable) -> None:
+    def _save_item(self, page: ShownPage, item: Savable) -> None:
         if path := self._ask_path(item.name, FIGURE_FILES if item.png else "CSV (*.csv)"):
-            self._do("save", self.request, item.pickled, path, done=self._saved)
+            self._do("save", self.request, page, item.place, path, done=self._saved)
 
     def _save_tab(self) -> None:
         page = self.view.browser.page

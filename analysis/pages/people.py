@@ -18,7 +18,7 @@ def people(analysis: Analysis, progress: Progress) -> Page:
         items.append(Table("kept", "Analysed here, though the switches for exclusions could leave them out.", kept))
     problems = findings[findings.problem != ""].groupby("participant").problem.agg(", ".join)
     everyone = chosen.people[[name for name in _SHOWN if name in chosen.people]].dropna(axis="columns", how="all")
-    everyone = everyone.assign(quality=everyone.participant.map(problems).fillna("good"))
+    everyone = everyone.assign(quality=[problems.get(each, "good") for each in everyone.participant])
     return [
         Section("Left out", items),
         Section(

@@ -1,0 +1,154 @@
+import pkgutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from PyQt5.QtCore import Qt, QTimer, QUrl
+from PyQt5.QtTest import QTest
+from PyQt5.QtWidgets import QApplication, QLineEdit
+
+from analysis.gui.columns_dialog import ColumnsDialog
+from analysis.gui.viewer import Viewer
+from analysis.planning.robot import simulated_person
+from analysis.tabs import TABS
+from experiment.record import Options
+from experiment.running import run_robot
+
+REFERENCE = Path(__file__).parents[1] / "reference"
+PATIENCE_MS = 180_000  # The first run compiles the models.
+
+
+@pytest.fixture(scope="module")
+def viewer(qapp):
+    viewer = Viewer()
+    viewer.prepare()
+    yield viewer
+    viewer.close()
+
+
+@pytest.fixture
+def shown(qtbot, viewer):
+    def shown(title=None):
+        if title:
+            viewer.window.tabs.setCurrentWidget(viewer.window.views[title])
+        qtbot.waitUntil(lambda: not viewer.worker.is_busy, timeout=PATIENCE_MS)
+        return viewer.window.view.browser.toPlainText()
+
+    return shown
+
+
+def answer_file_dialog(path, kind=None):
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        if kind:
+            dialog.selectNameFilter(kind)
+            dialog.filterSelected.emit(kind)
+        name = dialog.findChild(QLineEdit, "fileNameEdit")
+        name.setText(str(path))
+        QTest.keyClick(name, Qt.Key_Return)
+
+    QTimer.singleShot(0, answer)
+
+
+def test_every_tab_names_a_real_page():
+    assert all(callable(pkgutil.resolve_name(action.page)) for tab in TABS for action in tab.actions)
+
+
+def test_the_windows_own_process_stays_light():
+    code = "import sys, analysis.gui.viewer; print({'pandas', 'matplotlib', 'numba'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_session_opens_on_its_quality_fits_and_curves(viewer, shown, make_study):
+    study = make_study("rewards-3")
+    run_robot(study, "007", simulated_person, Options())
+    window = viewer.open(study.session_folder("007"))
+    assert all(words in shown() for words in ("Quality: 007", "Response rate", "Best by AIC"))
+    assert any(item.png for item in window.view.browser.page.items.values())
+    assert window.mark.text() == "Simulated data"
+    assert "95% profile interval" in shown("Parameters")
+    assert window.minimumSizeHint().width() <= 1366 / 2
+
+    viewer.open(study.folder)
+    assert "no real sessions yet. The box “Pilot and simulated too” includes" in shown()
+    window.controls.all_kinds.click()
+    assert "Best by AIC" in shown()
+
+
+def test_a_group_by_keyboard_with_exclusions_people_and_priors(qtbot, viewer, shown, tmp_path):
+    trials = pd.read_csv(REFERENCE / "ultimatum-1.csv", dtype=str).replace({"participant": {"001": "<b>x"}})
+    trials.loc[:100, "reject"] = None
+    trials.to_csv(tmp_path / "t.csv")
+    window = viewer.open(tmp_path / "t.csv")
+    assert "3 people analysed, 1 left out" in shown()
+    qtbot.keyClick(window.view.browser, Qt.Key_Tab, Qt.ControlModifier)
+    assert "Baseline against transfer" in shown()
+    assert "<b>x\nanswered under 80% of trials" in shown("People")
+    qtbot.keyClick(window.controls.exclude, Qt.Key_Space)
+    assert "Nobody is left out" in shown()
+    qtbot.keyClick(window.controls.method, Qt.Key_Down)
+    assert "maximum a posteriori" in shown("Models")
+    qtbot.keyClick(window.controls.who, Qt.Key_Down)
+    assert "Quality: 002" in shown("Overview")
+
+
+def test_figures_tables_and_the_report_are_saved(viewer, shown, tmp_path):
+    pd.read_csv(REFERENCE / "rewards-1.csv", dtype=str)[:480].to_csv(tmp_path / "t.csv")
+    window = viewer.open(tmp_path / "t.csv")
+    shown("Latent traces")
+    browser = window.view.browser
+    figure, table = browser.page.items
+    for link, kind in ((figure, "PDF (*.pdf)"), (table, None)):
+        answer_file_dialog(tmp_path / "saved", kind)
+        browser.anchorClicked.emit(QUrl(link))
+        shown()
+    assert (tmp_path / "saved.pdf").read_bytes().startswith(b"%PDF")
+    assert pd.read_csv(tmp_path / "saved.csv").prediction_error.size == 480
+
+    answer_file_dialog(tmp_path)
+    window.buttons["Save tab"].click()
+    answer_file_dialog(tmp_path / "report")
+    window.buttons["Report"].click()
+    shown()
+    assert {path.suffix for path in (tmp_path / "Latent traces").iterdir()} == {".csv", ".pdf", ".png", ".svg", ".txt"}
+    assert "Model comparison" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert window.status.text() == f"Saved {tmp_path / 'report.html'}"
+
+
+def test_a_foreign_table_is_mapped_in_the_window(viewer, shown, tmp_path):
+    trials = pd.read_csv(REFERENCE / "ultimatum-1.csv")[:150].drop(columns="participant").fillna(-9)
+    trials.rename(columns={"reject": "said no"}).to_csv(tmp_path / "t.csv")
+    window = viewer.open(tmp_path / "t.csv")
+    assert "lacks these columns: participant, reject" in shown()
+    window.buttons["Columns"].click()
+    shown()
+    dialog = window.findChild(ColumnsDialog)
+    dialog.sources["reject"].setCurrentText("said no")
+    dialog.constants["participant"].setText("only")
+    dialog.missing.setText("-9")
+    dialog.accept()
+    assert all(words in shown() for words in ("Quality: only", "Best by AIC"))
+
+
+def test_a_mistake_in_a_model_file_is_shown_and_can_be_dropped(viewer, shown, tmp_path):
+    (tmp_path / "mine.py").write_text("import math\nMODEL = nothing\n")
+    window = viewer.open(REFERENCE / "ultimatum-1.csv")
+    answer_file_dialog(tmp_path / "mine.py")
+    window.buttons["Own model"].click()
+    assert "line 2" in shown()
+    window.buttons["Own model"].click()
+    assert "Best by AIC" in shown()
+
+
+def test_closing_in_mid_fit_cancels_and_the_window_opens_again(qtbot, viewer, shown):
+    with qtbot.waitSignal(
+        viewer.worker.progressed, timeout=PATIENCE_MS, check_params_cb=lambda *step: "Fit" in step[2]
+    ):
+        window = viewer.open(REFERENCE / "ultimatum-2.csv")
+    window.close()
+    assert not viewer.worker.is_busy
+    assert "Cancelled" in shown()
+    viewer.open(REFERENCE / "ultimatum-2.csv")
+    assert "Best by AIC" in shown()
