@@ -1,57 +1,70 @@
 """From learning trials to a posterior, one independent group of people at a time."""
 
-from functools import partial
+import warnings
+import zlib
+from contextlib import closing
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import xarray as xr
+from joblib import Parallel, delayed
 
 from analysis.bayes.density import priors_of, to_natural
 from analysis.bayes.hierarchy import POPULATION_ROWS
 from analysis.bayes.posterior import OVER_DRAWS, Posterior
-from analysis.bayes.sampling import Chains, sample_group
+from analysis.bayes.sampling import Chains, Report, sample_group
 from analysis.models import Cohort, Model, pack, trial_log_likelihoods
 from analysis.models.gradient import prepare
 from experiment.progress import Progress
 
-BATCH = 6
-"""Unpooled people are sampled a few at a time: enough to hide Python's overhead, few enough to repeat cheaply."""
-STEPS_PER_PERSON = 100
+FEWEST_FOR_PROCESSES = 5
+"""Starting them takes as long as sampling a few people."""
+
+
+class _Group(NamedTuple):
+    draws: xr.Dataset
+    summary: xr.Dataset
+    chains: Chains
 
 
 def sample_cohort(model: Model, trials: pd.DataFrame, preset: str, pooled: bool, progress: Progress) -> Posterior:
-    """Conditions share no parameter, so each population is sampled by itself."""
+    """Conditions share no parameter, and nor do unpooled people. Each is sampled alone, with the care that it needs."""
     priors, everyone = priors_of(model, preset), trials["participant"].unique()
-    groups = trials.groupby("condition" if pooled else pd.factorize(trials["participant"])[0] // BATCH)
-    draws, summaries, sampled = [], [], []
+    cohorts = {name: pack(model.task, rows) for name, rows in trials.groupby("condition" if pooled else "participant")}
+    groups: list[_Group] = []
 
-    def report(before: int, size: int, share: float, attempt: int) -> None:
+    def report(share: float = 0, attempt: int = 1) -> None:
         doing = f"Sampling {model.name}" + f", attempt {attempt}" * (attempt > 1)
-        progress(round(STEPS_PER_PERSON * (before + size * share)), STEPS_PER_PERSON * len(everyone), doing)
+        progress(round(100 * (len(groups) + share)), 100 * len(cohorts), doing)
 
-    done = 0
-    for number, (_, rows) in enumerate(groups):
-        cohort = pack(model.task, rows)
-        size = len(cohort.people)
-        report(done, size, 0, 1)
-        chains = sample_group(prepare(model, cohort), size, priors, pooled, 100 * number, partial(report, done, size))
-        people = to_natural(chains.rows[:, :, -size:], priors)
-        draws.append(_named(model.parameter_names, people, "participant", cohort.participants))
-        summaries.append(_summary(model, cohort, people, chains))
-        sampled.append(chains)
-        done += size
+    report()
+    if pooled or len(cohorts) < FEWEST_FOR_PROCESSES:
+        sampled = (_sample(model, cohort, priors, pooled, name, report) for name, cohort in cohorts.items())
+    else:
+        # One person's gradient is so quick that threads would only queue for Python's lock.
+        jobs = (
+            delayed(_sample)(model, cohort, priors, False, name, lambda *_: None) for name, cohort in cohorts.items()
+        )
+        sampled = Parallel(n_jobs=-1, return_as="generator")(jobs)
+    with warnings.catch_warnings(), closing(sampled):
+        warnings.filterwarnings("ignore", module="joblib")  # On Cancel it warns that results go unused.
+        for group in sampled:
+            groups.append(group)
+            report()
+    draws, summaries, chains = zip(*groups, strict=True)
     posterior = xr.concat(draws, "participant").sel(participant=everyone)
     if pooled:
         centres, log_spreads = (
-            np.stack([each.rows[:, :, row] for each in sampled], 2) for row in range(POPULATION_ROWS)
+            np.stack([each.rows[:, :, row] for each in chains], 2) for row in range(POPULATION_ROWS)
         )
         for ending, values in (("population", to_natural(centres, priors)), ("spread", np.exp(log_spreads))):
             names = [f"{name}_{ending}" for name in model.parameter_names]
-            posterior.update(_named(names, values, "condition", np.array(list(groups.groups), object)))
+            posterior.update(_named(names, values, "condition", np.array(list(cohorts), object)))
     sample_stats = xr.Dataset(
         {
-            "diverging": (OVER_DRAWS, np.any([each.diverging for each in sampled], axis=0)),
-            "energy": (OVER_DRAWS, np.sum([each.energy for each in sampled], axis=0)),
+            "diverging": (OVER_DRAWS, np.any([each.diverging for each in chains], axis=0)),
+            "energy": (OVER_DRAWS, np.sum([each.energy for each in chains], axis=0)),
         },
         {name: posterior[name] for name in OVER_DRAWS},
     )
@@ -63,6 +76,15 @@ def waic(log_likelihoods: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each trial's WAIC on the deviance scale and its penalty, from log-likelihoods by draw and trial."""
     highest, penalty = log_likelihoods.max(axis=0), log_likelihoods.var(axis=0)
     return -2 * (highest + np.log(np.exp(log_likelihoods - highest).mean(axis=0)) - penalty), penalty
+
+
+def _sample(model: Model, cohort: Cohort, priors: np.ndarray, pooled: bool, name: str, report: Report) -> _Group:
+    # Seeded by name, so that a person's draws depend neither on the others nor on the number of cores.
+    size, seed = len(cohort.people), zlib.crc32(name.encode())
+    chains = sample_group(prepare(model, cohort), size, priors, pooled, seed, report)
+    people = to_natural(chains.rows[:, :, -size:], priors)
+    draws = _named(model.parameter_names, people, "participant", cohort.participants)
+    return _Group(draws, _summary(model, cohort, people, chains), chains)
 
 
 def _named(names: list[str], values: np.ndarray, dimension: str, labels: np.ndarray) -> xr.Dataset:

@@ -21,7 +21,7 @@ with warnings.catch_warnings(action="ignore", category=FutureWarning):  # ArviZ 
 
 CHAINS = 4
 KEPT_DRAWS = 1000
-TARGET_ACCEPTANCE = (0.85, 0.95, 0.99, 0.998)
+TARGET_ACCEPTANCE = (0.88, 0.97, 0.995, 0.999)
 MOST_ATTEMPTS = 4
 MOST_THINNING = 4
 Report = Callable[[float, int], None]
@@ -34,6 +34,7 @@ class Settings:
     draws: int
     target_accept: float = 0.8
     maxdepth: int = 8
+    cores: int | None = None
 
 
 PILOT = Settings(tune=100, draws=40, maxdepth=4)
@@ -77,7 +78,9 @@ def sample_group(
         if pooled:
             people = np.concatenate(rows[:, :: 1 + rows.shape[1] // 200, hierarchy.POPULATION_ROWS :])
             target = _hierarchy(prepared, priors, hierarchy.sketch_from(people, prepared, priors))
-        settings = Settings(300 + 200 * (attempt - 1), KEPT_DRAWS * thinning, TARGET_ACCEPTANCE[caution])
+        settings = Settings(
+            300 + 200 * (attempt - 1), KEPT_DRAWS * thinning, TARGET_ACCEPTANCE[caution], cores=None if pooled else 1
+        )
         rows, statistics = _sample(
             target, settings, seed + attempt, lambda share, attempt=attempt: report(share, attempt)
         )  # type: ignore[misc]

@@ -26,13 +26,16 @@ def shares_figure(curves: pd.DataFrame, dataset: Dataset, simulated_by: str) -> 
     figure, grid = new_figure(1, len(conditions), size=(min(FULL_WIDTH_IN, 4.2 * len(conditions)), 3.4), sharey=True)
     for axes, (condition, panel) in zip(grid[0], conditions, strict=True):
         shares = panel.groupby("group")
-        for colour, (share, rows) in zip(ordered_colours(len(shares)), shares, strict=True):
+        for place, (colour, (share, rows)) in enumerate(zip(ordered_colours(len(shares)), shares, strict=True)):
             people, model = rows[rows.source == "people"], rows[rows.source == "model"]
             name = "All" if share == ALL else f"{share:.0%}"
-            axes.errorbar(people.step, people["mean"], people.se, color=colour, label=name, marker="o", ms=2.5, lw=1)
+            x = people.step + 0.07 * (place - (len(shares) - 1) / 2)  # Side by side, so that the bars can be read.
+            axes.errorbar(
+                x, people["mean"], people.se, color=colour, label=name, marker="o", ms=2.5, lw=1, elinewidth=0.6
+            )
             axes.plot(model.step, model["mean"], color=colour, **SIMULATED)
         axes.set(title=condition_label(condition), xlabel=course.step_label)
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
         axes.legend(
             title="Own share",
             ncols=5,
@@ -45,7 +48,7 @@ def shares_figure(curves: pd.DataFrame, dataset: Dataset, simulated_by: str) -> 
     grid[0, 0].set_ylabel(label)
     if span:
         low, high = (curves["mean"] - curves.se.fillna(0)).min(), (curves["mean"] + curves.se.fillna(0)).max()
-        limit(grid[0, 0], (max(span[0], low - 0.25 * (high - low) - 0.01), high))  # Room for the key underneath.
+        limit(grid[0, 0], (max(span[0], low - 0.2 * (high - low) - 0.01), high))  # Room for the key underneath.
     key: dict[str, dict] = {"People": {"color": GREY, "marker": "o", "markersize": 2.5, "linewidth": 1}}
     legend(figure, key | ({f"Simulated by {simulated_by}": {"color": GREY, **SIMULATED}} if simulated_by else {}))
     return figure

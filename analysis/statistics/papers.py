@@ -170,9 +170,7 @@ def _envy_and_guilt(analysis: results.Analysis) -> Figure:
     rows = traces(model, trials, analysis.fits.parameters(model)).assign(condition=trials["condition"])
     rows["step"] = rows.groupby("participant").cumcount() + 1
     panels = {latent.title(): rows.assign(value=rows[latent]) for latent in ("envy", "guilt")}
-    return figures.courses_figure(
-        panels, analysis.dataset, "Learning trial", "Inferred weight (cost of a cent of inequity)"
-    )
+    return figures.courses_figure(panels, analysis.dataset, "Learning trial", "Cents lost for a cent of inequity")
 
 
 PAPERS: dict[TaskName, Paper] = {
