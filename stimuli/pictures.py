@@ -58,7 +58,7 @@ def check_pictures(design: Design, study_folder: Path) -> None:
 
 
 def load_picture(file: Path, side_px: int) -> "Image":
-    """The picture on a white square."""
+    """The picture on a square white card."""
     from PIL import Image, ImageOps
 
     try:
@@ -68,7 +68,9 @@ def load_picture(file: Path, side_px: int) -> "Image":
     except (OSError, Image.DecompressionBombError) as error:
         raise UserError(f"task.picture_folder: {file} is not a readable picture. Replace it or remove it.") from error
     on_white = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
-    return ImageOps.pad(on_white, (side_px, side_px), Image.Resampling.LANCZOS, "white")
+    margin = side_px // 16
+    inside = ImageOps.pad(on_white, (side_px - 2 * margin,) * 2, Image.Resampling.LANCZOS, "white")
+    return ImageOps.expand(inside, margin, "white")
 
 
 def _render_svg(file: Path, side_px: int) -> "Image":

@@ -8,7 +8,7 @@ def capitalised(partner: str) -> str:
 
 
 def card(name: str, x: float = 0, y: float = 0, side: float = 0.38) -> Screen:
-    return (Box(x, y, side, side), Picture(name, x, y, side * 0.88))
+    return (Picture(name, x, y, side),)
 
 
 def block_pictures(title: str, text: str, names: list[str], hint: str) -> Screen:

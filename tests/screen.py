@@ -128,7 +128,7 @@ class Screen:
 def virtual_screen(width=800, height=600):
     with tempfile.TemporaryDirectory() as folder:
         size = f"{width}x{height}x24"
-        command = ["Xvfb", "-displayfd", "1", "-screen", "0", size, "-fbdir", folder, "-nolisten", "tcp", "-noreset"]
+        command = ["Xvfb", "-fbdir", folder, *f"-displayfd 1 -screen 0 {size} -nolisten tcp -noreset -nocursor".split()]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
             screen = None
             try:

@@ -54,4 +54,4 @@ def test_a_refresh_is_told_from_slow_drawing(frame_s, drawing_s, monkeypatch):
             clock.append(clock[-1] + rng.uniform(0, 0.03))
         return clock[-1]
 
-    assert measure_frame_s(flip) == pytest.approx(frame_s, rel=0.002)
+    assert measure_frame_s(flip) == (frame_s and pytest.approx(frame_s, rel=0.002))

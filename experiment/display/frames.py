@@ -22,7 +22,7 @@ def measure_frame_s(flip: Callable[[], float]) -> float | None:
     """
     hurried_s = np.median(np.diff([flip() for _ in range(15)]))
     times = []
-    for idle_s in np.random.default_rng(0).uniform(0, 0.02, 60):
+    for idle_s in np.random.default_rng(0).uniform(0, 0.03, 50):
         time.sleep(idle_s)
         times.append(flip())
     times_s = np.array(times) - times[0]
@@ -33,10 +33,10 @@ def measure_frame_s(flip: Callable[[], float]) -> float | None:
 
     rates_hz = np.arange(23, 550, 0.1)
     aligned = alignment(rates_hz)
-    lowest_hz = rates_hz[np.argmax(aligned > 0.9 * aligned.max())]  # Every multiple of the true rate fits as well.
-    rates_hz = lowest_hz + np.linspace(-0.5, 0.5, 1001)
+    lowest_hz = rates_hz[np.argmax(aligned > 0.8 * aligned.max())]  # Every multiple of the true rate fits as well.
+    rates_hz = lowest_hz - 0.1 + np.linspace(0, 0.8, 801)
     frame_s = 1 / float(rates_hz[alignment(rates_hz).argmax()])
-    return frame_s if aligned.max() > 0.55 and hurried_s > 0.7 * frame_s else None
+    return frame_s if aligned.max() > 0.6 and hurried_s > 0.7 * frame_s else None
 
 
 class Schedule:
