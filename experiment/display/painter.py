@@ -21,6 +21,8 @@ class Painter:
     def __init__(self, window: Any, display: Display, pictures: Mapping[str, Path]) -> None:
         self._window, self._display, self._pictures = window, display, pictures
         self._width_px, self._height_px = (int(pixels) for pixels in window.size)
+        # On a Retina screen PsychoPy lays text out in points, of which there are half as many as pixels.
+        self._height_pt = self._height_px / (2 if window.useRetina else 1)
         self._built: OrderedDict[Element, Any] = OrderedDict()
         self.prepare((self._patch(True), self._patch(False)))
 
@@ -82,7 +84,7 @@ class Painter:
                 alignText=text.align,
                 languageStyle=self._display.writing,
             )
-            width, height = (pixels / self._height_px for pixels in stimulus.boundingBox)
+            width, height = (points / self._height_pt for points in stimulus.boundingBox)
             if (width <= text.width * 1.05 and height <= text.height) or size < 0.012:
                 return stimulus
             size *= 0.88

@@ -111,7 +111,8 @@ class WindowStage:
 
     def type_in(self, text_field: TextField) -> None:
         for _ in self._editing(lambda: text_field.draw(text_field.text)):
-            for character in self._inputs.typed:
+            # Windows sends a rare character, such as an emoji, in two halves.
+            for character in "".join(self._inputs.typed).encode("utf-16", "surrogatepass").decode("utf-16", "replace"):
                 if character == DONE:
                     return
                 if character == BACKSPACE:
