@@ -2,4 +2,4 @@
 
 
 class UserError(Exception):
-    """Says where the mistake is, what was expected and what to do. Shown as a dialog or a message, with no traceback."""
+    """Says where the mistake is, what was expected and what to do. Shown with no traceback."""

@@ -25,7 +25,7 @@ D = TypeVar("D", bound=Design, covariant=True)
 T = TypeVar("T")
 
 
-class Stop(Exception):  # noqa: N818
+class Stop(Exception):
     """The experimenter stopped the session for now."""
 
 

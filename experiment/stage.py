@@ -8,7 +8,7 @@ from conditions.plan import Row
 from stimuli.screens import Screen
 
 
-class Pause(Exception):  # noqa: N818
+class Pause(Exception):
     """Raised by a stage when Escape was pressed or the window lost focus. Its argument is the reason."""
 
 

@@ -20,9 +20,9 @@ UV = "uv==0.14.0"
 # Alternatives are separated by |, since Ubuntu 24.04 and Debian 13 renamed some.
 LIBRARIES = """
     ca-certificates fonts-dejavu-core libasound2t64|libasound2 libdbus-1-3 libegl1 libfontconfig1 libgl1 libgl1-mesa-dri
-    libglib2.0-0t64|libglib2.0-0 libglu1-mesa libjack-jackd2-0|libjack0 libusb-1.0-0 libx11-xcb1 libxcb-icccm4 libxcb-image0
-    libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xinerama0 libxi6 libxinerama1
-    libxkbcommon-x11-0 libxxf86vm1
+    libglib2.0-0t64|libglib2.0-0 libglu1-mesa libjack-jackd2-0|libjack0 libusb-1.0-0 libx11-xcb1 libxcb-icccm4
+    libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xinerama0 libxi6
+    libxinerama1 libxkbcommon-x11-0 libxxf86vm1
 """
 TEST_TOOLS = "x11-xkb-utils xauth xdotool xvfb"
 

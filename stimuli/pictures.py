@@ -44,7 +44,8 @@ def picture_names(design: Design, study_folder: Path) -> dict[str, list[str]]:
         if filled < needed:
             raise UserError(
                 f"task.picture_folder: {needed} blocks (with practice) each need {size} pictures of one category, and "
-                f"the pictures fill {filled}. Give a folder with more pictures ({', '.join(SUFFIXES)}), or lower task.blocks."
+                f"the pictures fill {filled}. Give a folder with more pictures ({', '.join(SUFFIXES)}), "
+                "or lower task.blocks."
             )
     return categories
 

@@ -2,6 +2,7 @@
 
 import math
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -26,7 +27,7 @@ def test_durations_are_the_nearest_whole_frames_and_stalls_are_late(hz):
     durations, stalled = [1.5, 0.51, 2.0, 0.033] * 300, {7, 100, 501}
     flips = play(Schedule(1.0002 / hz), durations, 1 / hz, stalled)  # A measured period is never exact.
     assert {index for index, flip in enumerate(flips) if flip.late} == stalled
-    for index, (flip, following) in enumerate(zip(flips, flips[1:], strict=False)):
+    for index, (flip, following) in enumerate(pairwise(flips)):
         extra = round((following.onset_s - flip.onset_s) * hz) - (index + 1 in stalled) - durations[index] * hz
         assert abs(extra) <= 0.56
 

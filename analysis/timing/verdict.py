@@ -64,8 +64,8 @@ def _keyboard(measures: Measures) -> Finding:
         return Finding("Keyboard", f"{backend} loaded, but no trial was answered.", "Run again and answer some trials.")
     return Finding(
         "Keyboard",
-        f"{backend} stamped {len(reaction_ms)} answers. The next screen followed a median {np.median(reaction_ms):.1f} ms "
-        f"after the key, and at most {reaction_ms.max():.1f} ms.",
+        f"{backend} stamped {len(reaction_ms)} answers. The next screen followed a median "
+        f"{np.median(reaction_ms):.1f} ms after the key, and at most {reaction_ms.max():.1f} ms.",
     )
 
 

@@ -48,13 +48,14 @@ class UltimatumTexts(Texts):
         "The debrief: a template for your ethics board.",
     )
     baseline: str = setting(
-        "Part 1 of 3: you are the Receiver\nYou decide for yourself. Your choices decide what you and each Proposer get.",
+        "Part 1 of 3: you are the Receiver\nYou decide for yourself. Your choices decide what you and each "
+        "Proposer get.",
         "Opens the baseline phase.",
     )
     learning: str = setting(
         "Part 2 of 3: you decide for {teacher}\nYou now decide for one other Receiver, the same person throughout this "
-        "part. Your choices decide what they and each Proposer get, not what you earn.\n\nAfter your choice you may see "
-        "what they would have chosen, and how fair they found the offer.",
+        "part. Your choices decide what they and each Proposer get, not what you earn.\n\nAfter your choice you may "
+        "see what they would have chosen, and how fair they found the offer.",
         "Opens the learning phase.",
     )
     transfer: str = setting(

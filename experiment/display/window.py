@@ -38,9 +38,10 @@ def _open_window(options: Options) -> Any:
     try:
         # Importing these already needs the screen and OpenGL.
         import pyglet
-        from psychopy import logging
+        from psychopy import logging, prefs
 
         logging.console.setLevel(logging.ERROR)
+        prefs.hardware["highDPI"] = 2  # Otherwise Windows stretches a blurred, smaller window over a scaled screen.
         from psychopy import visual
 
         screens = pyglet.canvas.get_display().get_screens()

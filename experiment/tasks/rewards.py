@@ -69,9 +69,8 @@ def ask_afterwards(session: Session[RewardsDesign]) -> None:
 
 def _rate(session: Session[RewardsDesign], partner: str, trait: str) -> int | None:
     words = session.design.texts
-    question, *labels = map(
-        session.text, (getattr(words, trait), words.slider_low, words.slider_high, words.slider_hint)
-    )
-    slider = Slider(partial(pages.slider, question, screens.capitalised(partner), *labels), partner, trait)
+    texts = (getattr(words, trait), words.slider_low, words.slider_high, words.slider_hint)
+    question, low, high, hint = map(session.text, texts)
+    slider = Slider(partial(pages.slider, question, screens.capitalised(partner), low, high, hint), partner, trait)
     session.despite_pauses(partial(session.stage.slide, slider))
     return slider.value

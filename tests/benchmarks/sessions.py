@@ -47,7 +47,8 @@ def frames(screen, folder):
         print(
             f"  {hz} Hz, measured as {1 / measures.machine['frame_s']:.2f}: {exact.sum()} of {len(exact)} unstalled "
             f"durations were the nearest whole frames; {(flips['stalled'] & flips['late']).sum()} of "
-            f"{flips['stalled'].sum()} stalls were reported, and {(~flips['stalled'] & flips['late']).sum()} other late flips"
+            f"{flips['stalled'].sum()} stalls were reported, and "
+            f"{(~flips['stalled'] & flips['late']).sum()} other late flips"
         )
 
 
