@@ -41,7 +41,7 @@ def curves_figure(curves: pd.DataFrame, dataset: Dataset, model_name: str = "") 
             _draw_panel(axes, panel, colours[condition])
             axes.set_title(course.group_label(group), weight="bold" if group == ALL else "normal", y=1)
     limit(grid[0, 0], span)
-    figure.supxlabel(course.step_label, size="medium")
+    figure.supxlabel(course.step_label if course.pools_groups or columns > 1 else "Learning trial", size="medium")
     figure.supylabel(label, size="medium")
     key = {condition_label(name): {"color": colours[name], "marker": "o"} for name in sorted(set(curves.condition))}
     lines = {"model": (f"Simulated by {model_name}", MODEL_LINE), "teacher": ("The Teacher", TEACHER_LINE)}

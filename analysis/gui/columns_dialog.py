@@ -55,6 +55,7 @@ class ColumnsDialog(QDialog):
         column.addWidget(scroll)
         column.addLayout(form)
         column.addWidget(buttons)
+        self.sources["participant"].setFocus()
         self.resize(min(980, parent.width()), parent.height() - 60)
 
     def options(self) -> TableOptions:

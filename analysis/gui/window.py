@@ -32,6 +32,7 @@ from experiment.gui.application import show_error
 from experiment.gui.worker import Worker
 
 JOBS = "analysis.window_jobs"
+FRAME = QSize(8, 40)
 FIGURE_FILES = "PNG picture (*.png);;SVG drawing (*.svg);;PDF (*.pdf)"
 
 
@@ -59,11 +60,15 @@ class AnalysisWindow(QWidget):
         self.buttons: dict[str, QPushButton] = {}
         column = QVBoxLayout(self)
         column.setContentsMargins(6, 6, 6, 6)
-        column.addWidget(Inputs([self._button_row(), self.controls]))
+        self.inputs = Inputs([self._button_row(), self.controls])
+        column.addWidget(self.inputs)
         column.addWidget(self.tabs, 1)
         column.addLayout(self._status_row())
         QShortcut(QKeySequence.Close, self, self.close)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1400, 1000)) * 0.94)
+        # Qt's own keys for this are swallowed by a list that has the focus.
+        QShortcut(QKeySequence.NextChild, self, partial(self._turn, 1))
+        QShortcut(QKeySequence.PreviousChild, self, partial(self._turn, -1))
+        self.resize((self.screen().availableSize() - FRAME).boundedTo(QSize(1300, 950)))
         self.open(request)
 
     def open(self, request: Request) -> None:
@@ -94,6 +99,11 @@ class AnalysisWindow(QWidget):
     def closeEvent(self, event: QCloseEvent | None) -> None:
         self._cancel()
 
+    def _turn(self, step: int) -> None:
+        offered = [index for index in range(self.tabs.count()) if self.tabs.isTabEnabled(index)]
+        self.tabs.setCurrentIndex(offered[(offered.index(self.tabs.currentIndex()) + step) % len(offered)])
+        self.view.browser.setFocus()
+
     def _button_row(self) -> QHBoxLayout:
         row = QHBoxLayout()
         for text, tip, act in (
@@ -109,7 +119,7 @@ class AnalysisWindow(QWidget):
             button.setToolTip(tip)
             button.clicked.connect(act)
             row.addWidget(button)
-        QShortcut(QKeySequence("F5"), self, self._reload)
+        QShortcut(QKeySequence("F5"), self, self.buttons["Reload"].click)
         row.addStretch()
         return row
 
@@ -133,8 +143,10 @@ class AnalysisWindow(QWidget):
     def _show_busy(self, busy: bool) -> None:
         self.bar.setVisible(busy)
         self.cancel.setEnabled(busy)
-        if not busy and self.status.text().endswith("…"):
-            self.status.clear()
+        if not busy:
+            self.inputs.setEnabled(True)
+            if self.status.text().endswith("…"):
+                self.status.clear()
 
     def _show_progress(self, done: int, total: int, doing: str) -> None:
         self.bar.setMaximum(total)
@@ -248,6 +260,7 @@ class AnalysisWindow(QWidget):
         return Path(dialog.selectedFiles()[0]) if dialog.exec_() else None
 
     def _do(self, job: str, *arguments: Any, done: Callable[[Any], None]) -> None:
+        self.inputs.setEnabled(False)  # A new request would cancel this job unnoticed.
         self.worker.submit(f"{JOBS}:{job}", *arguments, done=done, failed=partial(show_error, self))
 
     def _saved(self, path: Path) -> None:

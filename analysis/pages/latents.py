@@ -1,7 +1,7 @@
 """What a model holds in mind, trial by trial."""
 
 from analysis.figures.models import latents_figure
-from analysis.latents import latent_curves, trace_table
+from analysis.latents import KEY_VALUES, latent_curves, trace_table
 from analysis.page import Item, Page, Plot, Section, Table, Text
 from analysis.pages.models import equations, why_unfitted
 from analysis.results import Analysis
@@ -15,6 +15,8 @@ def latents(analysis: Analysis, progress: Progress, model: str = "best") -> Page
     dataset = analysis.dataset
     table = trace_table(dataset, fitted, analysis.fits.parameters(fitted))
     caption = "Means with one standard error, on the choices that were really made, in the equations' own units."
+    if set(KEY_VALUES) <= set(fitted.latents):
+        caption += " Each picture's keys are ranked by what they pay."
     items: list[Item] = [
         Plot(f"latents_{fitted.name}", caption, latents_figure(latent_curves(dataset, fitted, table), dataset)),
         Table(f"traces_{fitted.name}", f"Each of the {len(table):,} trials, with its latent values.", table, False),

@@ -24,9 +24,12 @@ def verdict(analysis: Analysis, best: Model | None) -> list[Item]:
     if len(table) > 1:
         lead = table.delta_aic[1]
         sentence += f", {'only ' if lead < CLOSE_AIC else ''}{lead:,.1f} ahead of {table.model[1]}"
+    elif analysis.fits.unavailable:
+        sentence += ", the only model that these data allow"
     values = ", ".join(f"{name} {value:.3g}" for name, value in parameters.median().items())
     if analysis.person is None:
-        return [Text(f"{sentence}. Medians: {values}.")]
+        flagged = (_rows(analysis, best)["flags"] != "").sum()
+        return [Text(f"{sentence}. Medians: {values}. Flagged fits: {flagged} (see Parameters).")]
     advice = " ".join(explain(_rows(analysis, best)["flags"].iloc[0]))
     return [Text(f"{sentence}. Parameters: {values}."), *([Text(advice, "warning")] if advice else [])]
 

@@ -146,7 +146,7 @@ def test_columns_constants_and_missing_values(read):
     trials = read(foreign, columns=columns, constants={"expected_total": "1/3"}, missing=("-1",)).trials
     np.testing.assert_array_equal(trials[["action", "reward_total"]], [[2, 1], [np.nan, np.nan]])
     assert (list(trials.stimulus), trials.expected_total[0]) == (["5", "5"], 1 / 3)
-    with pytest.raises(UserError, match="no column 'who'. Its name goes first"):
+    with pytest.raises(UserError, match=r"no column 'who'\. Its name goes first"):
         read(foreign, columns={"who": "participant"})
 
 
@@ -182,7 +182,7 @@ def test_a_study_reads_as_its_sessions_tables_do(make_study, preset):
     study = make_study(preset)
     run_robot(study, "007", simulated_person, Options())
     folder = study.session_folder("007")
-    with pytest.raises(UserError, match="no real sessions yet. --all"):
+    with pytest.raises(UserError, match=r"no real sessions yet\. --all"):
         load(study.folder)
     for dataset in (load(study.folder, TableOptions(all_kinds=True)), load(folder)):
         pd.testing.assert_frame_equal(dataset.trials, load(folder / "trials.csv").trials)

@@ -83,6 +83,7 @@ def test_a_group_by_keyboard_with_exclusions_people_and_priors(qtbot, viewer, sh
     trials.to_csv(tmp_path / "t.csv")
     window = viewer.open(tmp_path / "t.csv")
     assert "3 people analysed, 1 left out" in shown()
+    qtbot.waitUntil(window.isActiveWindow)
     qtbot.keyClick(window.view.browser, Qt.Key_Tab, Qt.ControlModifier)
     assert "Baseline against transfer" in shown()
     assert "<b>x\nanswered under 80% of trials" in shown("People")
