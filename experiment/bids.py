@@ -16,6 +16,8 @@ from experiment.files import check_output, replacing
 from experiment.record import SessionRecord
 
 BIDS_VERSION = "1.10.0"
+_DESCRIPTION = "dataset_description.json"
+_SOFTWARE = {"SoftwareName": "Fairlab"}
 _ESCAPES = str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 _UNITS = {"years": "year"}
 _README = """Behavioural data from the {task} task, exported by Fairlab.
@@ -32,9 +34,10 @@ def write_bids(out: Path, task: TaskName, records: Iterable[SessionRecord]) -> l
     """An earlier export is brought up to date. What the lab added to it stays, as do its README and description."""
     ours = out / f"task-{task}_beh.json"
     check_output(ours)
-    if out.is_file() or (out.is_dir() and any(out.glob("[!.]*")) and not _is_ours(ours)):
+    if out.is_file() or (out.is_dir() and any(out.glob("[!.]*")) and not _is_ours(out, ours)):
         raise UserError(f"{out} holds something other than a BIDS export of this experiment. Choose a new folder.")
     _write_json(ours, {"TaskName": task, "StimulusPresentation": _SOFTWARE} | _described(TRIAL_COLUMNS[task]))
+    _describe_dataset(out, task)
     stale = set(out.glob(f"sub-*/beh/sub-*_task-{task}_beh.tsv"))
     people: dict[str, Row] = {}
     designs = {}
@@ -55,26 +58,25 @@ def write_bids(out: Path, task: TaskName, records: Iterable[SessionRecord]) -> l
     _write_json(out / "participants.json", _described(PERSON_COLUMNS))
     for name, design in designs.items():
         _write_text(out / "code" / f"design-{name}.toml", design_text(design))
-    _describe_dataset(out, task)
     return [out]
 
 
-_SOFTWARE = {"SoftwareName": "Fairlab"}
-
-
-def _is_ours(sidecar: Path) -> bool:
-    return sidecar.is_file() and b'"Fairlab"' in sidecar.read_bytes()
+def _is_ours(out: Path, sidecar: Path) -> bool:
+    marked = any(path.is_file() and b'"Fairlab"' in path.read_bytes() for path in (sidecar, out / _DESCRIPTION))
+    return marked and set(out.glob("task-*_beh.json")) <= {sidecar}
 
 
 def _describe_dataset(out: Path, task: TaskName) -> None:
-    if not (out / "README").exists():
-        _write_text(out / "README", _README.format(task=task))
-    if not (description := out / "dataset_description.json").exists():
-        made_by = [{"Name": "Fairlab", "Version": version("fairlab")}]
-        name = out.resolve().name
-        _write_json(
-            description, {"Name": name, "BIDSVersion": BIDS_VERSION, "DatasetType": "raw", "GeneratedBy": made_by}
-        )
+    """These two are the lab's to complete. They hold nobody's data, so they are not listed for withdrawals."""
+    description = {
+        "Name": out.resolve().name,
+        "BIDSVersion": BIDS_VERSION,
+        "DatasetType": "raw",
+        "GeneratedBy": [{"Name": "Fairlab", "Version": version("fairlab")}],
+    }
+    for name, text in (("README", _README.format(task=task)), (_DESCRIPTION, json.dumps(description, indent=2))):
+        if not (out / name).exists():
+            (out / name).write_text(text, encoding="utf-8")
 
 
 def _label(participant: str, taken: dict[str, Row]) -> str:

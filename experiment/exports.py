@@ -37,7 +37,7 @@ def export(
         if rows > SHEET_ROWS:
             raise UserError(f"A worksheet holds {SHEET_ROWS:,} trials, and this study has {rows:,}. Export it as CSV.")
     aside = len(study.folders(kind for kind in KINDS if kind not in kinds))
-    hint = f" Pilot and simulated sessions ({aside}) are left aside; --all includes them." if aside else ""
+    hint = f" Pilot and simulated sessions ({aside}) are left aside unless you ask for them (--all)." if aside else ""
     records = read_kept(study.folders(kinds), progress)
     if (first := next(records, None)) is None:
         raise UserError(f"{study.folder} has no {'real ' * (not all_kinds)}sessions to export.{hint}")
@@ -76,6 +76,7 @@ def _write_xlsx(out: Path, task: TaskName, records: Iterable[SessionRecord]) -> 
     from tempfile import TemporaryDirectory
 
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     # Rows wait in temporary files, which must not outlast an export that fails.
     with (
@@ -98,7 +99,10 @@ def _write_xlsx(out: Path, task: TaskName, records: Iterable[SessionRecord]) -> 
                         sheet.write_string(line, place, cell, text)
                     elif cell is not None:
                         sheet.write_number(line, place, cell + 0)  # A flag may be a bool.
-        book.close()
+        try:
+            book.close()
+        except FileCreateError as error:  # It wraps the system's error, which `replacing` explains.
+            raise error.args[0] from error
     return [out]
 
 

@@ -27,6 +27,7 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{os.getpid()}.{path.name}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        _list_in_study(draft.resolve())  # A killed process leaves its draft behind.
         try:
             yield draft
             _list_in_study(path.resolve())
@@ -43,7 +44,9 @@ def replacing(path: Path) -> Iterator[Path]:
 def _list_in_study(path: Path) -> None:
     """A study lists the outputs written inside it, so that a withdrawal can delete them."""
     for study in path.parents:
-        if (study / DESIGN_NAME).is_file() and path.name != DESIGN_NAME and not path.is_relative_to(study / "data"):
+        if (study / DESIGN_NAME).is_file():
+            if path.name.endswith(DESIGN_NAME) or path.is_relative_to(study / "data"):
+                return
             (study / "data").mkdir(exist_ok=True)
             with (study / "data" / OUTPUTS_NAME).open("a", encoding="utf-8") as listing:
                 listing.write(f"{path.relative_to(study).as_posix()}\n")

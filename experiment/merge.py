@@ -8,6 +8,7 @@ from pathlib import Path
 
 from conditions.errors import UserError
 from experiment.amend import rename_session, renew_tables
+from experiment.csv_tables import write_session_tables
 from experiment.files import LOG_NAME
 from experiment.log import locked, whole_lines
 from experiment.progress import Progress, silent
@@ -26,8 +27,8 @@ class Merged:
     notes: list[str] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
     """What was left out, with the remedy."""
-    other_design: bool = False
-    """Whether accepting another design would bring in more."""
+    other_design: str = ""
+    """A conflict that accepting another design would settle."""
 
     @property
     def text(self) -> str:
@@ -109,7 +110,7 @@ class _Arrivals:
             record_withdrawal(self._study, record.participant, key, record.start["kind"], reason)
             self._withdrawals = self._study.withdrawals()
             return self._pass_over(theirs)
-        lines, _ = whole_lines(theirs / LOG_NAME)
+        lines = whole_lines(theirs / LOG_NAME)[0][: len(record.entries)]  # On a share, it may still be growing.
         if ours is None:
             self._add(theirs, record, lines)
             return "new"
@@ -133,8 +134,8 @@ class _Arrivals:
             write_synced(draft / LOG_NAME, _joined(lines))
             if remarks := read_remarks(theirs):
                 write_remarks(draft, remarks)
-            renew_tables(draft)
-            standing_of(draft)  # Leaves its summary, so that the roster opens at once.
+            write_session_tables(draft, record)
+            standing_of(draft, record)  # Leaves its summary, so that the roster opens at once.
         self._by_key[session_key(start)] = folder
         self._taken.add(name.casefold())
 
@@ -181,11 +182,11 @@ class _Arrivals:
         if version in self._versions:
             return
         if not self._accept_design:
-            self._merged.other_design = True
-            raise UserError(
+            self._merged.other_design = (
                 f"{who} a different design ({version}), and was not brought in:\n{changes}\n"
                 "To keep both versions in the data, merge again and accept it (--accept-design)."
             )
+            raise UserError(self._merged.other_design)
         record_accepted(self._study, [version, *self._in_force])
         self._versions.add(version)
 

@@ -2,7 +2,6 @@
 
 import mmap
 import re
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,15 +12,13 @@ _SEARCHED = (".csv", ".tsv", ".txt", ".html", ".json", ".jsonl", ".md")
 
 
 def delete_outputs(study_folder: Path, since_s: float) -> list[Path]:
-    """Delete derived/ and every listed output written since then: group results hold a person without their ID."""
+    """Delete all that is listed or in derived/ and was written since then: group results hold a person unnamed."""
     listing = study_folder / "data" / OUTPUTS_NAME
-    names = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else []
+    names = listing.read_text(encoding="utf-8", errors="replace").splitlines() if listing.exists() else []
+    listed = {name: (study_folder / name).resolve() for name in names}
     deleted = []
     try:
-        if (derived := study_folder / "derived").is_dir():
-            shutil.rmtree(derived)
-        for name in dict.fromkeys(names):
-            path = (study_folder / name).resolve()
+        for path in (*listed.values(), *(each.resolve() for each in study_folder.glob("derived/**/*"))):
             if _is_output(path, study_folder) and path.stat().st_mtime >= since_s:
                 path.unlink()
                 deleted.append(path)
@@ -32,9 +29,8 @@ def delete_outputs(study_folder: Path, since_s: float) -> list[Path]:
             "that file if it is open in another program, then withdraw them again to finish."
         ) from error
     # A name that stayed on the list would doom a file that the lab later puts there itself.
-    if gone := set(deleted):
-        kept = [f"{name}\n" for name in dict.fromkeys(names) if (study_folder / name).resolve() not in gone]
-        listing.write_text("".join(kept), encoding="utf-8")
+    if deleted and listed:
+        listing.write_text("".join(f"{name}\n" for name, path in listed.items() if path.exists()), encoding="utf-8")
     return deleted
 
 
@@ -56,11 +52,13 @@ def files_naming(study_folder: Path, participant: str) -> list[Path]:
 
 def _is_output(path: Path, study_folder: Path) -> bool:
     """The list is a plain file that travels with copies, so it is not trusted to name only what may go."""
+    if not (path.is_relative_to(study_folder) and path.is_file()):
+        return False
     try:
         check_output(path)
     except UserError:
         return False
-    return path.is_relative_to(study_folder) and path.is_file()
+    return True
 
 
 def _prune(folder: Path, study_folder: Path) -> None:

@@ -88,10 +88,11 @@ def read_roster(study: Study, kinds: Iterable[Kind] = KINDS, progress: Progress 
     return sorted(roster, key=lambda each: (each.started, each.participant))
 
 
-def standing_of(folder: Path) -> Standing:
+def standing_of(folder: Path, record: SessionRecord | None = None) -> Standing:
+    """`record` saves reading a log that the caller has just read."""
     who: dict[str, Any] = {"participant": folder.name, "kind": folder.parent.name, "folder": folder}
     try:
-        summary, remarked = _summary(folder), in_force(read_remarks(folder))
+        summary, remarked = _summary(folder, record), in_force(read_remarks(folder))
     except UserError as error:
         return Standing(**who, key=key_in(folder), state="damaged", problem=str(error))
     if (logged := remarked.pop("participant", summary["participant"])) != folder.name:
@@ -126,7 +127,7 @@ def _withdrawn(study: Study, withdrawal: Withdrawal) -> Standing:
     return Standing(withdrawal.participant, kind, withdrawal.key, "withdrawn", started=at, note=reason)
 
 
-def _summary(folder: Path) -> dict[str, Any]:
+def _summary(folder: Path, record: SessionRecord | None) -> dict[str, Any]:
     log, cache, kept = folder / LOG_NAME, folder / SUMMARY_NAME, {}
     with suppress(OSError, ValueError):
         kept = json.loads(cache.read_bytes())
@@ -139,7 +140,7 @@ def _summary(folder: Path) -> dict[str, Any]:
         check = [SUMMARY_FORMAT, zlib.crc32(log.read_bytes())]
     except OSError as error:
         raise UserError(f"Cannot read {log}: {error.strerror}. Restore it from a backup or another booth.") from error
-    summary = kept["summary"] if kept.get("check") == check else _summarise(read_session(folder))
+    summary = kept["summary"] if kept.get("check") == check else _summarise(record or read_session(folder))
     with suppress(OSError):  # Not `replacing`, which would bring back a folder that was withdrawn meanwhile.
         cache.write_text(json.dumps({"stamp": stamp, "check": check, "summary": summary}), encoding="utf-8")
     return summary

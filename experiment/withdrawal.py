@@ -60,11 +60,10 @@ def finish_removals(study: Study, roster: Iterable[Standing]) -> list[Path]:
     return deleted
 
 
-def tidy(study: Study, progress: Progress = silent) -> list[Standing]:
-    """The roster, once any removal that a crash interrupted is finished."""
+def tidy(study: Study, progress: Progress = silent) -> None:
+    """Finish any removal that a crash interrupted."""
     with study.changing():
         finish_removals(study, read_roster(study, progress=progress))
-    return read_roster(study, progress=progress)
 
 
 def _earliest_output_s(study: Study, standing: Standing) -> float:

@@ -127,7 +127,8 @@ class DesignForm(QDialog):
             differing = [setting.differs() for setting in settings]
             for setting, differs in zip(settings, differing, strict=True):
                 setting.mark.setVisible(differs)
-            self.tabs.setTabText(index, name.capitalize() + f" ({sum(differing)} changed)" * any(differing))
+            self.tabs.setTabText(index, name.capitalize() + " •" * any(differing))
+            self.tabs.setTabToolTip(index, f"Settings that differ from the paper's preset: {sum(differing)}")
 
     def _checked(self, act: Callable[[dict[str, Any]], None]) -> None:
         try:

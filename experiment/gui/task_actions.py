@@ -41,10 +41,8 @@ class TaskActions:
         self._run("run", "real", participant)
 
     def start_pilot(self, options: list[str]) -> None:
-        participant = booth_of(self._window.study.folder).next_pilot_id(
-            each.participant for each in self._window.roster.sessions
-        )
-        self._run("run", "pilot", participant, "--pilot", *options)
+        taken = [each.participant for each in self._window.roster.sessions]
+        self._run("run", "pilot", booth_of(self._window.study.folder).next_pilot_id(taken), "--pilot", *options)
 
     def resume(self) -> None:
         self._run("resume", self._window.session.kind, self._window.session.participant)
@@ -64,7 +62,7 @@ class TaskActions:
 
     def _launch(self, arguments: list[Any], watch: LogWatch | None, ended: Callable[[Exit], None]) -> None:
         self.runner.start([*arguments, f"--screen={self._window.screens.currentText()}"], watch, ended)
-        self._window.roster.setFocus()  # If the task crashes, the participant's next keys must not press a button here.
+        self._window.setFocus()  # If the task crashes, the participant's next keys must reach no button or field here.
         self._window.show_progress(0, 0)
         self._window.enable_buttons()
 

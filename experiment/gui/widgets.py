@@ -33,7 +33,7 @@ def plain_label(text: str = "", style: str = "") -> QLabel:
     return label
 
 
-def button(text: str, act: Callable[[], object], tip: str = "") -> QPushButton:
+def button(text: str, act: Callable[[], None], tip: str = "") -> QPushButton:
     made = QPushButton(text)
     made.setAutoDefault(False)
     made.setToolTip(tip)

@@ -145,29 +145,27 @@ class Launcher(LauncherView):
         deadline = time.monotonic() + PATIENCE_S
 
         def patience(done: int, total: int, doing: str) -> None:
-            if self._may_tidy and time.monotonic() > deadline:
+            if time.monotonic() > deadline:
                 raise TimeoutError
 
         try:
             roster = read_roster(self._opened, progress=patience)
         except TimeoutError:
-            self._tidy()
+            self._read_slowly()
             return
         self.display(roster)
         if self._may_tidy and not self.tasks.runner.is_busy and any(each.awaits_removal for each in roster):
-            self._tidy()
+            self._may_tidy = False  # Once, so that a file that cannot be deleted does not nag at every turn.
+            self._work("experiment.withdrawal:tidy", done=lambda _: self.say("An interrupted removal is now complete."))
 
-    def _tidy(self) -> None:
-        """Tried once, so that a file that cannot be deleted does not nag at every turn."""
+    def _read_slowly(self) -> None:
         text = self.message.text()
 
         def done(roster: list[Standing]) -> None:
-            self._may_tidy = True
             self.say(text)
             self.display(roster)
 
-        self._may_tidy = False
-        self.worker.submit("experiment.withdrawal:tidy", self.study, done=done, failed=self._failed)
+        self.worker.submit("experiment.roster:read_roster", self.study, done=done, failed=self._failed)
 
     def display(self, roster: list[Standing]) -> None:
         study, had_problem = self.study, bool(self._design_problem)
@@ -237,8 +235,7 @@ class Launcher(LauncherView):
 
     def _cancel(self) -> None:
         self.worker.cancel()
-        self.say("Cancelled. The study is whole, and the same button takes the work up again.")
-        self.refresh()
+        self.say("Cancelled. The study is whole. F5 reads it again.")
 
     def _export(self, out: Path, form: str, all_kinds: bool) -> None:
         self._work("experiment.exports:export", out, form, all_kinds, done=self.say)
@@ -248,10 +245,9 @@ class Launcher(LauncherView):
             self.say(
                 merged.text.partition("\n")[0] + " Some were left out." * bool(merged.conflicts), bool(merged.conflicts)
             )
-            if merged.other_design:
-                if confirm(self, merged.conflicts[0], "&Accept the other design"):
-                    self._merge(other, accept=True)
-            elif lines := [*merged.conflicts, *merged.notes]:
+            if merged.other_design and confirm(self, merged.other_design, "&Accept the other design"):
+                self._merge(other, accept=True)
+            elif lines := [line for line in (*merged.conflicts, *merged.notes) if line != merged.other_design]:
                 show_error(self, "\n\n".join(lines[:4]), "\n\n".join(lines) * (len(lines) > 4))
 
         self._preferences.setValue("booth", str(other))

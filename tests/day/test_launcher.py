@@ -138,6 +138,18 @@ def test_every_setting_survives_its_field_and_a_sparse_file(make_study, preset):
     assert Study.open(study.folder).design == preset_design(preset, {"texts.you": 'Vous "é" \\'})
 
 
+def test_merging_another_design_asks_first(study, copy_of, assistant_at):
+    booth = copy_of(study)
+    save_changes(booth, {"timing.feedback_s": 1.0})
+    sit(booth, "P1")
+    assistant = assistant_at(study)
+    assistant.click("merge", {"Folder": booth.folder}, "Cancel")
+    assert "timing.feedback_s: 2.0 → 1.0" in assistant.read[-1]
+    assert not assistant.rows()
+    assistant.click("merge", {}, "Accept the other design")
+    assert list(assistant.rows()) == ["P1"]
+
+
 def test_a_spoilt_design_is_explained_and_the_roster_still_shows(study, assistant_at):
     sit(study, "P1")
     (study.folder / "design.toml").write_text('preset = "ultimatum-2"\n[timing]\nfixation = 1')
@@ -145,6 +157,13 @@ def test_a_spoilt_design_is_explained_and_the_roster_still_shows(study, assistan
     assert "Did you mean timing.fixation_s?" in assistant.message
     assert list(assistant.rows()) == ["P1"]
     assert not assistant.window.buttons["start"].isEnabled()
+
+
+def test_opening_finishes_a_removal_that_a_crash_interrupted(study, assistant_at, monkeypatch):
+    monkeypatch.setattr("experiment.running.withdraw", lambda *_: None)
+    sit(study, "P1", picks=["keep_no", "remove_yes"])
+    assert assistant_at(study).rows()["P1"]["State"] == "withdrawn"
+    assert not study.find("P1")
 
 
 def test_a_slow_roster_is_left_to_the_worker(study, assistant_at, monkeypatch):

@@ -1,3 +1,4 @@
+import os
 from itertools import count
 from pathlib import Path
 
@@ -38,12 +39,23 @@ def test_raw_and_derived_data_go_and_the_labs_own_files_are_only_named(study, fa
     assert "--yes" in fairlab("withdraw", study.folder, "--participant", "gone", succeeds=False)
     assert "no session" in fairlab("withdraw", study.folder, "--participant", "GON", "--yes", succeeds=False)
     assert "left for you to check: receipts.csv" in fairlab("withdraw", study.folder, "--participant", "gone", "--yes")
-    assert sorted(path.name for path in study.folder.iterdir()) == ["data", "design.toml", "receipts.csv"]
+    left = {Path(name).name for name in contents(study.folder) if not name.startswith("data/")}
+    assert left == {"design.toml", "receipts.csv", "README", "dataset_description.json"}
+    export(study, study.folder / "shared" / "bids", "bids")
     assert holding(contents, study, "GONE") == ["receipts.csv"]
     assert {each.participant: each.state for each in read_roster(study)} == {"GONE": "withdrawn", "STAYS": "finished"}
     export(study, study.folder / "all.csv")
     fairlab("withdraw", study.folder, "--participant", "GONE", "--yes")
     assert (study.folder / "all.csv").exists()
+
+
+def test_a_killed_export_goes_too_and_what_predates_the_person_stays(study, dies_at, contents):
+    export(study, earlier := study.folder / "earlier.csv")
+    os.utime(earlier, (0, 0))
+    assert dies_at(0, lambda: export(study, study.folder / "all.csv"))
+    assert any(name.endswith(".all.csv") for name in holding(contents, study, "GONE"))
+    withdraw(study, "GONE")
+    assert holding(contents, study, "GONE") == ["earlier.csv"]
 
 
 def test_the_list_of_outputs_cannot_reach_raw_data_or_leave_the_study(study, tmp_path):
