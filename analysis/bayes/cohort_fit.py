@@ -34,7 +34,7 @@ def sample_cohort(model: Model, trials: pd.DataFrame, preset: str, pooled: bool,
     cohorts = {name: pack(model.task, rows) for name, rows in trials.groupby("condition" if pooled else "participant")}
     groups: list[_Group] = []
 
-    def report(share: float = 0, attempt: int = 1) -> None:
+    def report(attempt: int = 1, share: float = 0) -> None:
         doing = f"Sampling {model.name}" + f", attempt {attempt}" * (attempt > 1)
         progress(round(100 * (len(groups) + share)), 100 * len(cohorts), doing)
 

@@ -64,7 +64,7 @@ def log_prior(free: float, prior: Any) -> tuple[float, float]:
 def log_likelihood(free: np.ndarray, prepared: Prepared, priors: np.ndarray) -> tuple[float, np.ndarray]:
     """`free` has a row for each person."""
     natural, slopes, gradient, nll = np.empty_like(free), np.empty_like(free), np.empty_like(free), np.empty(len(free))
-    for person, index in np.ndindex(free.shape):
+    for person, index in np.ndindex(len(free), len(priors)):
         natural[person, index], slopes[person, index] = _link(free[person, index], priors[index])
     nll_and_gradient(prepared, natural, nll, gradient)
     return -nll.sum(), -gradient * slopes
@@ -74,7 +74,7 @@ def log_likelihood(free: np.ndarray, prepared: Prepared, priors: np.ndarray) -> 
 def unpooled(point: np.ndarray, prepared: Prepared, priors: np.ndarray) -> tuple[float, np.ndarray]:
     free = point.reshape(-1, len(priors))
     total, gradient = log_likelihood(free, prepared, priors)
-    for person, index in np.ndindex(free.shape):
+    for person, index in np.ndindex(len(free), len(priors)):
         value, slope = log_prior(free[person, index], priors[index])
         total += value
         gradient[person, index] += slope

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -24,8 +25,8 @@ KEPT_DRAWS = 1000
 TARGET_ACCEPTANCE = (0.88, 0.97, 0.995, 0.999)
 MOST_ATTEMPTS = 4
 MOST_THINNING = 4
-Report = Callable[[float, int], None]
-"""Called with the share done of an attempt, and its number from 1."""
+Report = Callable[[int, float], None]
+"""Called with an attempt's number, from 1, and the share of it that is done."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def sample_group(
     """Divergences call for smaller steps and poor mixing for longer chains. The last attempt stands, passed or not."""
     if pooled:
         blank = hierarchy.Sketch(np.zeros((n_people, len(priors))), np.zeros((n_people, len(priors), len(priors))))
-        rows = _sample(_hierarchy(prepared, priors, blank), PILOT, seed, lambda share: report(0, 1))[0]
+        rows = _sample(_hierarchy(prepared, priors, blank), PILOT, seed, lambda share: report(1, 0))[0]
     else:
         target = _Target(lambda point: unpooled(point, prepared, priors), np.copy, (n_people, len(priors)))
     caution, thinning = 0, 1
@@ -81,9 +82,7 @@ def sample_group(
         settings = Settings(
             300 + 200 * (attempt - 1), KEPT_DRAWS * thinning, TARGET_ACCEPTANCE[caution], cores=None if pooled else 1
         )
-        rows, statistics = _sample(
-            target, settings, seed + attempt, lambda share, attempt=attempt: report(share, attempt)
-        )  # type: ignore[misc]
+        rows, statistics = _sample(target, settings, seed + attempt, partial(report, attempt))
         chains = _diagnosed(rows, statistics, thinning)
         if chains.mixed and not chains.diverging.any():
             break
@@ -139,5 +138,5 @@ def _diagnosed(rows: np.ndarray, statistics: xr.Dataset, thinning: int) -> Chain
     with np.errstate(invalid="ignore", divide="ignore"):  # A chain that never moved has no variance, and fails.
         r_hat = np.nan_to_num(arviz.rhat(draws)["rows"].to_numpy(), nan=np.inf).max(axis=1)
         ess = np.nan_to_num(arviz.ess(draws)["rows"].to_numpy()).min(axis=1)
-    diverging = statistics["diverging"].to_numpy().reshape(CHAINS, -1, thinning).any(axis=2)
+    diverging = statistics["diverging"].to_numpy().reshape(CHAINS, -1, thinning).max(axis=2)
     return Chains(kept, diverging, energy[:, ::thinning], r_hat, ess, float(arviz.bfmi(energy).min()))

@@ -79,7 +79,7 @@ def _folder(dataset: Dataset) -> Path:
     """In the study, where a withdrawal deletes it. A table's own folder may be shared or read-only."""
     source = dataset.source.resolve() if dataset.source else None
     for folder in (source, *source.parents) if source else ():
-        if (folder / DESIGN_NAME).exists() and (folder / "data").is_dir():
+        if (folder / DESIGN_NAME).exists():
             return folder / "derived" / "bayes"
     return state_folder() / "bayes"
 

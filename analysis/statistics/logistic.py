@@ -11,6 +11,14 @@ from scipy.special import expit
 
 from analysis.statistics.regression import SINGULAR_BELOW, Regression, require_estimable
 
+LARGEST_FINITE_SE = 10
+"""In log odds. Beyond it a predictor separates the choices, and its estimate is on the way to infinity."""
+LARGEST_TRUSTED_SD = 5
+ALL_OR_NONE = (
+    "Most people nearly always make the same choice. The Laplace approximation then exaggerates the log odds, as it "
+    "does in lme4, so trust their signs more than their sizes."
+)
+
 
 def fit_logistic(columns: pd.DataFrame, outcome: pd.Series, random: np.ndarray, person: np.ndarray) -> Regression:
     """`random` has a column for each random effect. People are numbered from 0."""
@@ -24,11 +32,13 @@ def fit_logistic(columns: pd.DataFrame, outcome: pd.Series, random: np.ndarray, 
     # As in lme4, the standard errors allow for the uncertainty of the SDs.
     hessian = approx_fprime(found.x, lambda point: laplace(point)[1], 1e-5)
     covariance = np.linalg.pinv((hessian + hessian.T) / 2)
-    at_maximum = np.linalg.eigvalsh(covariance)[0] > 0 and found.jac @ covariance @ found.jac < 1e-5
-    singular = np.abs(found.x[n_fixed:]).min() < SINGULAR_BELOW
-    return Regression(
-        list(columns), found.x[:n_fixed], covariance[:n_fixed, :n_fixed], -found.fun, bool(singular), bool(at_maximum)
-    )
+    curved = np.linalg.eigvalsh(covariance)[0] > 0
+    of_fixed = covariance[:n_fixed, :n_fixed] if curved else np.full((n_fixed, n_fixed), np.nan)
+    converged = found.jac @ covariance @ found.jac < 1e-5 and np.diag(of_fixed).max() < LARGEST_FINITE_SE**2
+    sds = np.abs(found.x[n_fixed:])
+    doubts = [ALL_OR_NONE] if sds.max() > LARGEST_TRUSTED_SD else []
+    singular = bool(sds.min() < SINGULAR_BELOW)
+    return Regression(list(columns), found.x[:n_fixed], of_fixed, -found.fun, singular, bool(converged), doubts)
 
 
 class _Laplace:

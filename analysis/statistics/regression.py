@@ -27,12 +27,13 @@ class Regression:
     log_likelihood: float
     singular: bool
     converged: bool = True
+    doubts: Sequence[str] = ()
     degrees_of_freedom: Callable[[np.ndarray], float] = lambda weights: inf
     """Of the t statistic of a weighted sum of the coefficients."""
 
     @property
     def cautions(self) -> list[str]:
-        return [UNCONVERGED] * (not self.converged) + [SINGULAR] * self.singular
+        return [UNCONVERGED] * (not self.converged) + [SINGULAR] * self.singular + list(self.doubts)
 
     def contrast(self, name: str, weights: Mapping[str, float], null: float = 0) -> Estimate:
         """Test a weighted sum of terms, less `null`."""

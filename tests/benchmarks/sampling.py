@@ -1,0 +1,193 @@
+"""NUTS on sprl beside PyMC and NumPyro. `gradient` and `posterior` need those two installed.
+
+python -m tests.benchmarks.sampling gradient   the cost of one gradient, for 94 people of 480 trials
+python -m tests.benchmarks.sampling effort     the gradients that a usual non-centred run of the paper's length takes
+python -m tests.benchmarks.sampling posterior  our posteriors against NumPyro's, on a small cohort
+"""
+
+import sys
+import time
+import timeit
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from analysis.bayes import hierarchy, sampling
+from analysis.bayes.cohort_fit import sample_cohort
+from analysis.bayes.density import priors_of
+from analysis.models import learning_trials, model_named, pack
+from analysis.models.gradient import prepare
+from analysis.planning.simulator import Simulator, simulate_dataset
+from conditions.design import preset_design
+from experiment.progress import silent
+
+PRESET, MODEL = "rewards-1", model_named("sprl", "rewards")
+PRIORS = priors_of(MODEL, PRESET)
+
+
+def cohort(people, seed=2025):
+    return learning_trials("rewards", simulate_dataset(Simulator.of(preset_design(PRESET)), people, seed).trials)
+
+
+def by_picture(trials):
+    """Arrays of (showing, person, picture), which let a peer take 12 vectorised steps in place of 480."""
+    rows = trials.assign(gap=trials.groupby(["participant", "block", "stimulus"]).trial.diff().fillna(0))
+    rows = rows.sort_values(["iteration", "participant", "block", "stimulus"])
+    shape = rows.iteration.nunique(), rows.participant.nunique(), -1
+    names = "gap", "action", "reward_total", "expected_total", "split", "warmth", "competence"
+    return {name: rows[name].fillna(0).to_numpy(float).reshape(shape) for name in names}
+
+
+def log_likelihood(xp, data, rate, inverse_temperature, decay, weight, warmth, competence):
+    """Written from the equations, for either array library. Each parameter is a column over people."""
+    inequity = weight + warmth * (data["warmth"][0] / 100 - 0.5) + competence * (data["competence"][0] / 100 - 0.5)
+    scale = inverse_temperature * (data["split"][0] + inequity * (1 - 2 * data["split"][0]))
+    values, total, log_kept = [0.0, 0.0, 0.0], 0.0, xp.log1p(-decay)
+    for showing, action in enumerate(data["action"]):
+        chosen = [(action == key).astype(float) for key in (1, 2, 3)]
+        if showing:
+            kept = xp.exp(log_kept * data["gap"][showing])
+            values = [value * kept for value in values]
+            odds = [scale * value for value in values]
+            top = xp.maximum(xp.maximum(odds[0], odds[1]), odds[2])
+            norm = top + xp.log(sum(xp.exp(each - top) for each in odds))
+            total += xp.sum(sum(each * key for each, key in zip(odds, chosen, strict=True)) - norm * (action > 0))
+        surplus = data["reward_total"][showing] - data["expected_total"][showing]
+        values = [value + rate * key * (surplus - value) for value, key in zip(values, chosen, strict=True)]
+    return total
+
+
+def people_from(xp, centres, spreads, offsets):
+    free = [
+        xp.log(centres[0] / (1 - centres[0])),
+        xp.log(centres[1]),
+        xp.log(centres[2] / (1 - centres[2])),
+        *centres[3:],
+    ]
+    free = [centre + spreads[index] * offsets[index] for index, centre in enumerate(free)]
+    return [1 / (1 + xp.exp(-free[0])), xp.exp(free[1]), 1 / (1 + xp.exp(-free[2])), *free[3:]]
+
+
+def numpyro_model(data, pooled):
+    import jax.numpy as jnp
+    import numpyro
+    from numpyro import distributions as d
+
+    numpyro.enable_x64()
+    shape, names = (data["action"].shape[1], 1), MODEL.parameter_names
+
+    def model():
+        priors = d.Beta(1, 1), d.Gamma(3, 0.5), d.Beta(2, 15), d.Normal(0.5, 3), d.Normal(0, 1), d.Normal(0, 1)
+        if pooled:
+            centres = [numpyro.sample(f"{name}_population", prior) for name, prior in zip(names, priors, strict=True)]
+            spreads = [numpyro.sample(f"{name}_spread", d.HalfNormal(1)) for name in names]
+            people = people_from(jnp, centres, spreads, numpyro.sample("offsets", d.Normal().expand((6, *shape))))
+            people = [numpyro.deterministic(name, each) for name, each in zip(names, people, strict=True)]
+        else:
+            people = [numpyro.sample(name, prior.expand(shape)) for name, prior in zip(names, priors, strict=True)]
+        numpyro.factor("choices", log_likelihood(jnp, data, *people))
+
+    return model
+
+
+def pymc_gradient(data, mode):
+    import pymc as pm
+    import pytensor.tensor as pt
+
+    with pm.Model() as model:
+        centres = [pm.Beta("a", 1, 1), pm.Gamma("b", 3, 0.5), pm.Beta("c", 2, 15), pm.Normal("d", 0.5, 3)]
+        centres += [pm.Normal("e", 0, 1), pm.Normal("f", 0, 1)]
+        offsets = pm.Normal("offsets", shape=(6, data["action"].shape[1]))[:, :, None]
+        people = people_from(pt, centres, pm.HalfNormal("spreads", 1, shape=6), offsets)
+        pm.Potential("choices", log_likelihood(pt, data, *people))
+    function = model.logp_dlogp_function(ravel_inputs=True, mode=mode)
+    function.set_extra_values({})
+    point = pm.blocking.DictToArrayBijection.map(model.initial_point()).data
+    return lambda: function(point)
+
+
+def numpyro_gradient(data):
+    import jax
+    from numpyro.infer.util import initialize_model
+
+    start, potential, *_ = initialize_model(jax.random.key(0), numpyro_model(data, pooled=True))
+    function = jax.jit(jax.value_and_grad(potential))
+    return lambda: jax.block_until_ready(function(start.z))
+
+
+def blank_sketch(people):
+    return hierarchy.Sketch(np.zeros((people, 6)), np.zeros((people, 6, 6)))
+
+
+def gradient(*only):
+    trials = cohort(94)
+    data, ours = (
+        by_picture(trials),
+        sampling._hierarchy(prepare(MODEL, pack("rewards", trials)), PRIORS, blank_sketch(94)),
+    )
+    point = np.random.default_rng(0).normal(0, 0.5, 96 * 6)
+    makers = {
+        "Fairlab": lambda: lambda: ours.log_density(point),
+        "NumPyro": lambda: numpyro_gradient(data),
+        "PyMC-C": lambda: pymc_gradient(data, "FAST_RUN"),
+        "PyMC-numba": lambda: pymc_gradient(data, "NUMBA"),
+    }
+    costs = {}
+    for name in ("Fairlab", *(only or list(makers)[1:])):
+        (function := makers[name]())()
+        costs[name] = min(timeit.repeat(function, timer=time.process_time, number=100, repeat=5)) * 10
+        print(f"{name}: {costs[name]:.2f} ms of CPU, {costs[name] / costs['Fairlab']:.1f} times ours", flush=True)
+
+
+def effort():
+    """Our kernel stands in for PyMC's, whose own run would take most of an hour."""
+    target = sampling._hierarchy(
+        prepare(MODEL, pack("rewards", cohort(94).query("condition == 'advantageous'"))), PRIORS, blank_sketch(47)
+    )
+    calls = count()
+    counted = replace(target, log_density=lambda point: (next(calls), target.log_density(point))[1])
+    sampling.CHAINS = 3
+    chains = sampling._diagnosed(
+        *sampling._sample(counted, sampling.Settings(1000, 2000, maxdepth=10), 1, lambda share: None), 1
+    )
+    print(
+        f"One condition: {next(calls):,} gradients. R-hat {chains.r_hat.max():.3f}, ESS {chains.ess.min():.0f}, "
+        f"{chains.diverging.sum()} divergences."
+    )
+
+
+def posterior():
+    import arviz
+    import jax
+    from numpyro.infer import MCMC, NUTS
+
+    trials = cohort(12).query("condition == 'disadvantageous'")
+    for pooled in (False, True):
+        ours = sample_cohort(MODEL, trials, PRESET, pooled, silent)
+        kernel = NUTS(numpyro_model(by_picture(trials), pooled), target_accept_prob=0.9)
+        theirs = MCMC(kernel, num_warmup=500, num_samples=4000, progress_bar=False)
+        theirs.run(jax.random.key(1))
+        gaps, errors, ratios = [], [], []
+        for name, values in theirs.get_samples().items():
+            if name != "offsets":
+                both = [
+                    np.reshape(ours.draws[name].to_numpy(), (4, 1000, -1)),
+                    np.reshape(np.array(values), (1, 4000, -1)),
+                ]
+                difference = both[0].mean(axis=(0, 1)) - both[1].mean(axis=(0, 1))
+                gaps += list(difference / both[1].std(axis=(0, 1)))
+                errors += list(
+                    difference / np.hypot(*(arviz.mcse(arviz.convert_to_dataset(each)).x.to_numpy() for each in both))
+                )
+                ratios += list(both[0].std(axis=(0, 1)) / both[1].std(axis=(0, 1)))
+        print(
+            f"{'Pooled' if pooled else 'Unpooled'}, {len(gaps)} parameters: means within {np.abs(gaps).max():.3f} SD, "
+            f"{np.abs(errors).max():.1f} Monte Carlo errors (RMS {np.sqrt(np.mean(np.square(errors))):.2f}); "
+            f"SD ratios {min(ratios):.2f} to {max(ratios):.2f}.\n{ours.verdict}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    {"gradient": gradient, "effort": effort, "posterior": posterior}[sys.argv[1]](*sys.argv[2:])

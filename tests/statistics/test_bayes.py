@@ -1,0 +1,165 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from scipy import stats
+from scipy.special import logsumexp
+
+from analysis.bayes import cohort_fit, fits, hierarchy, sampling, saved
+from analysis.bayes.density import draw_from_priors, priors_of, to_natural, unpooled
+from analysis.bayes.sampling import arviz
+from analysis.models import learning_trials, model_named, pack, trial_log_likelihoods
+from analysis.models.gradient import prepare
+from analysis.pages.statistics import after_sampling
+from analysis.planning.population import population
+from analysis.planning.simulator import Simulator, simulate_dataset
+from analysis.request import Request
+from analysis.results import Analysis
+from analysis.tables import load, only
+from conditions.design import preset_design
+from experiment.jobs import Cancelled
+from experiment.progress import silent
+from launcher import main
+
+NAIVE, SELFISH, SPRL = (model_named(name, "rewards") for name in ("naive", "selfish", "sprl"))
+
+
+def simulated(people, model=SPRL, blocks=3):
+    design = preset_design("rewards-3", {"task.blocks": blocks})
+    return simulate_dataset(Simulator.of(design, population(design, model)), people, seed=4)
+
+
+@pytest.fixture
+def short_chains(monkeypatch):
+    """Too short to pass the diagnostics."""
+    monkeypatch.setattr(sampling, "KEPT_DRAWS", 40)
+    monkeypatch.setattr(sampling, "MOST_ATTEMPTS", 1)
+    monkeypatch.setattr(sampling, "CHAINS", 2)
+    monkeypatch.setattr(cohort_fit, "FEWEST_FOR_PROCESSES", 100)
+
+
+def slopes(function, point, step=1e-5):
+    return np.array(
+        [(function(point + nudge) - function(point - nudge)) / (2 * step) for nudge in np.eye(len(point)) * step]
+    )
+
+
+def test_the_hierarchy_is_the_stated_model_whatever_the_sketch():
+    cohort, priors = pack("rewards", learning_trials("rewards", simulated(3).trials)), priors_of(SPRL, "rewards-3")
+    prepared, rng = prepare(SPRL, cohort), np.random.default_rng(0)
+    roots = rng.normal(0, 2, (3, 6, 6))
+    sketch = hierarchy.Sketch(rng.normal(size=(3, 6)), roots @ roots.swapaxes(1, 2))
+    target = sampling._hierarchy(prepared, priors, sketch)
+    stated = (
+        stats.beta(1, 1),
+        stats.gamma(3, scale=2),
+        stats.beta(2, 15),
+        stats.norm(0.5, 1),
+        stats.norm(),
+        stats.norm(),
+    )
+
+    def natural(point):
+        rows = target.rows_at(point.reshape(target.shape))
+        return np.r_[to_natural(rows[0], priors), np.exp(rows[1]), rows[2:].ravel()]
+
+    def expected(point):
+        centres, spreads, people = np.split(natural(point), [6, 12])
+        people = people.reshape(3, 6)
+        return (
+            sum(prior.logpdf(centre) for prior, centre in zip(stated, centres, strict=True))
+            + stats.halfnorm.logpdf(spreads).sum()
+            + stats.norm(point[:6], spreads).logpdf(people).sum()
+            + sum(trial_log_likelihoods(SPRL, cohort, i, to_natural(people[[i]], priors)).sum() for i in range(3))
+            + np.linalg.slogdet(slopes(natural, point))[1]
+        )
+
+    first, second = rng.normal(0, 0.5, (2, 30))
+    assert target.log_density(first)[0] - target.log_density(second)[0] == pytest.approx(
+        expected(first) - expected(second)
+    )
+    for density, point in ((target.log_density, first), (lambda x: unpooled(x, prepared, priors), first[:18])):
+        assert density(point)[1] == pytest.approx(slopes(lambda x, f=density: f(x)[0], point), abs=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore:For one or more samples")
+def test_one_session_is_unpooled_and_matches_importance_sampling_and_arviz(tmp_path):
+    simulated(2).trials.query("participant == 'SIM-1'").to_csv(table := tmp_path / "one.csv", index=False)
+    arguments = ["fit", str(table), "--out", str(tmp_path / "fits.csv"), "--method", "bayes", "--models", "naive"]
+    result = CliRunner().invoke(main, arguments)
+    assert "Nobody is pooled" in result.output
+    assert "naive passed the diagnostics" in result.output
+    row = pd.read_csv(tmp_path / "fits.csv").iloc[0]
+    cohort = pack("rewards", learning_trials("rewards", load(table).trials))
+    draws = draw_from_priors(priors_of(NAIVE, "rewards-3"), 100_000, np.random.default_rng(0))
+    weights = np.exp((total := trial_log_likelihoods(NAIVE, cohort, 0, draws).sum(axis=1)) - logsumexp(total))
+    mean = weights @ draws
+    assert (np.abs(row[NAIVE.parameter_names] - mean) < 0.12 * np.sqrt(weights @ (draws - mean) ** 2)).all()
+    assert row.learning_rate_low < row.learning_rate < row.learning_rate_high
+
+    trace = arviz.from_netcdf(tmp_path / "fits-bayes" / "naive.nc")
+    assert row.r_hat == pytest.approx(arviz.rhat(trace).to_array().max().item(), abs=1e-3)
+    values = np.column_stack([trace.posterior[name].to_numpy().ravel() for name in NAIVE.parameter_names])
+    by_draw = trial_log_likelihoods(NAIVE, cohort, 0, values)[None, :, cohort.scored]
+    theirs = arviz.waic(arviz.from_dict(log_likelihood={"choice": by_draw}), scale="deviance", pointwise=True)
+    by_trial = pd.read_csv(tmp_path / "fits-bayes" / "trial_waic.csv").waic_naive
+    assert by_trial[cohort.scored].to_numpy() == pytest.approx(theirs.waic_i, abs=1e-4)
+    assert by_trial[~cohort.scored].isna().all()
+    assert row.waic == pytest.approx(theirs.elpd_waic, abs=1e-3)
+
+
+def test_waic_picks_the_model_that_made_the_data_and_short_chains_say_so(short_chains):
+    dataset = simulated(10, SELFISH, blocks=8)
+    dataset.trials.loc[dataset.trials.participant == "SIM-01", "action"] = np.nan
+    found = fits.fit(dataset, [NAIVE, SELFISH], True, silent)
+    assert list(fits.compare(found.posteriors, dataset.people.participant).model) == ["selfish", "naive"]
+    assert "advantageous - disadvantageous" in set(found.posteriors[0].populations().condition)
+    assert "did NOT pass" in found.posteriors[0].verdict
+    flags = found.table.query("model == 'naive'").set_index("participant")["flags"]
+    assert flags.pop("SIM-01") == "no_answers"
+    assert flags.str.contains("not_converged").all()
+
+
+def test_a_fit_is_kept_in_the_study_and_found_only_for_the_same_trials(short_chains, make_study):
+    study = make_study("rewards-3")
+    dataset = replace(simulated(3), source=study.folder)
+    posterior = saved.posterior_of(dataset, NAIVE, False, silent)
+    (path,) = (study.folder / "derived" / "bayes").iterdir()
+    assert saved.find(only(dataset, ["SIM-2"]), NAIVE, False).means.equals(posterior.means.loc[["SIM-2"]])
+    assert saved.find(dataset, NAIVE, True) is None
+    assert (
+        saved.find(replace(dataset, trials=dataset.trials.assign(action=dataset.trials.action % 3 + 1)), NAIVE, False)
+        is None
+    )
+    path.write_bytes(path.read_bytes()[:2000])
+    assert saved.find(dataset, NAIVE, False) is None
+    shutil.rmtree(study.folder / "derived")
+    assert saved.posterior_of(dataset, NAIVE, False, silent).means.equals(posterior.means)
+
+
+def test_cancel_stops_the_sampler_and_saves_nothing():
+    def cancel_once_under_way(done, total, doing):
+        if done:
+            raise Cancelled
+
+    dataset = simulated(4)
+    with pytest.raises(Cancelled):
+        saved.posterior_of(dataset, SPRL, True, cancel_once_under_way)
+    assert saved.find(dataset, SPRL, True) is None
+
+
+def test_the_rows_on_waic_run_after_sampling(short_chains, tmp_path):
+    simulated(6).trials.to_csv(tmp_path / "trials.csv", index=False)
+    analysis = Analysis(Request(tmp_path / "trials.csv"))
+    page = after_sampling(analysis, silent)
+    table = next(item.frame for item in page[0].items if getattr(item, "name", "") == "regressions")
+    rows = table.set_index(["analysis", "term"])
+    waic = {model: saved.find(analysis.dataset, model, False).people.waic for model in (NAIVE, SPRL)}
+    advantage = (waic[NAIVE] - waic[SPRL]).to_numpy()
+    assert rows.estimate["model_advantage", "naive-sprl:inequity"] == pytest.approx(
+        advantage[:3].mean() - advantage[3:].mean()
+    )
+    assert "did NOT pass" in rows.note["model_difference", "irl-sprl:iteration:inequity"]
