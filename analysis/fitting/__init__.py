@@ -7,5 +7,6 @@ from analysis.fitting.flags import ADVICE, explain
 from analysis.fitting.warming import warm_up
 
 __all__ = [
-    "ADVICE", "Estimates", "Fits", "compare", "explain", "fit", "fit_cohort", "left_out", "profile_intervals", "warm_up",
+    "ADVICE", "Estimates", "Fits", "compare", "explain", "fit", "fit_cohort", "left_out", "profile_intervals",
+    "warm_up",
 ]  # fmt: skip

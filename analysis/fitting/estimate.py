@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
-from joblib import cpu_count
+from numba.core import config
 
+from analysis.fitting.evolve import SLICES
 from analysis.fitting.objective import axes, to_natural, to_unit
 from analysis.fitting.search import screen_points, search
 from analysis.models import Cohort, Model
@@ -50,17 +52,17 @@ def fit_cohort(
     n_trials = cohort.count(cohort.scored)
     people = np.flatnonzero(n_trials)
     fitted: dict[Model, Estimates] = {}
-    with ThreadPoolExecutor(threads or cpu_count()) as pool:
+    with ThreadPoolExecutor(threads or vars(config)["NUMBA_NUM_THREADS"]) as pool:
         for done, model in enumerate(order):
-            progress(done * len(people), len(order) * len(people), f"Fitting {model.name}")
             space = axes(model, priors_of)
             found = np.full((len(n_trials), 3, len(space)), np.nan)
             agreeing = np.zeros(len(n_trials), int)
             with explaining(model, cohort):
                 one = _searcher(model, cohort, space, _seeds(model, fitted, space, len(n_trials)), exact_intervals)
-                for step, (person, result) in enumerate(zip(people, pool.map(one, people), strict=True), 1):
-                    found[person], _, agreeing[person] = result
-                    progress(done * len(people) + step, len(order) * len(people), f"Fitting {model.name}")
+                with closing(pool.map(one, people)) as results:  # type: ignore[type-var]  # Ctrl-C drops the queue.
+                    for step, person in enumerate(people):
+                        progress(done * len(people) + step, len(order) * len(people), f"Fitting {model.name}")
+                        found[person], agreeing[person] = next(results)
             best, low, high = to_natural(found, space).swapaxes(0, 1)
             nll = 0 - np.bincount(cohort.person, log_likelihoods(model, cohort, best), len(n_trials))
             fitted[model] = Estimates(best, np.where(n_trials, nll, np.nan), n_trials, low, high, agreeing)
@@ -82,6 +84,14 @@ def _seeds(model: Model, fitted: dict[Model, Estimates], space: np.ndarray, peop
 def _searcher(model: Model, cohort: Cohort, space: np.ndarray, seeds: np.ndarray, exact: bool) -> Callable:
     address, odds = kernel(model), LAYOUTS[model.task].actions - 1
     screen, halvings = screen_points(len(space), model.effort), 14 if exact else 0
-    return lambda person: search(
-        address, cohort.trials, cohort.people[person : person + 1], space, odds, screen, seeds[person], halvings
-    )
+    jagged, edges = 0, np.empty(0)
+    if model.jagged:
+        jagged = model.parameter_names.index(model.jagged)
+        cuts = np.linspace(*model.parameters[jagged].bounds, int(SLICES * model.effort) + 1)[1:-1]
+        edges = np.r_[0, to_unit(cuts, space[jagged : jagged + 1]), 1]
+
+    def one(person: int) -> tuple[np.ndarray, int]:
+        alone = cohort.people[person : person + 1]
+        return search(address, cohort.trials, alone, space, odds, screen, seeds[person], jagged, edges, halvings)
+
+    return one

@@ -34,7 +34,8 @@ def fit(
     reasons = {model: why_unavailable(model, trials) for model in models or models_for(dataset.task)}
     available = [model for model, reason in reasons.items() if not reason]
     cohort = pack(dataset.task, trials)
-    estimates, of_people = fit_cohort(available, cohort, priors_of, progress), person_flags(cohort)
+    estimates = fit_cohort(available, cohort, priors_of, progress)
+    of_people = person_flags(cohort)
     everyone = pd.Index(dataset.people["participant"])
     parts = []
     for model in available:

@@ -6,23 +6,25 @@ from analysis.fitting.estimate import Estimates
 from analysis.fitting.objective import axes, to_unit
 from analysis.models import Cohort, Model
 from analysis.models.cohort import LAYOUTS
+from experiment.quality import LEAST_RESPONSE_RATE
 
 ADVICE = {
     "no_answers": "No trial could be scored, so there is no fit. Check the session, and leave this person out.",
     "missing_data": "This person lacks {}, so this model has no fit. Compare without this model to keep them in.",
-    "few_answers": "Under 80% of trials were answered. The fit stands on few trials: leave it out of group results.",
-    "one_choice": "Nearly every answer was the same, which any model can mimic. Do not interpret the parameters.",
+    "few_answers": "Under 80% of learning trials were answered. Leave this person out of group results.",
+    "one_choice": "Every answer was the same, which any model can mimic. Do not interpret the parameters.",
+    "not_finite": "The rule gave no finite likelihood at any parameters. Look for a log or a division of zero in it.",
     "like_guessing": "The model does no better than guessing, by AIC. Do not interpret its parameters, and check "
     "that the person understood the task.",
-    "at_bound": "At the edge of the allowed range: {}. Read that as 'this far or further', or fit with priors (MAP).",
-    "undetermined": "The data do not pin down {}: the 95% interval covers over half of the range searched. Report "
-    "the interval, not the estimate, or fit with priors (MAP).",
+    "at_bound": "The estimate of {} is at the edge of its range. Read that as 'this far or further', or fit with "
+    "priors (--method map).",
+    "undetermined": "The data do not pin down {}: the 95% interval covers half the range or runs into a bound. "
+    "Report the interval, not the estimate, or fit with priors (--method map).",
     "starts_disagree": "Hardly any of the search's starts reached this optimum, so it may be a fluke of these trials. "
-    "The likelihood is the best found, but check the parameters against a fit with priors (MAP).",
+    "The likelihood is the best found, but check the parameters against a fit with priors (--method map).",
     "not_converged": "The sampler did not pass its diagnostics, even with longer chains and smaller steps. Do not rely "
     "on this row's estimates or WAIC.",
 }
-ONE_CHOICE_SHARE = 0.98
 
 
 def explain(flags: str) -> list[str]:
@@ -40,21 +42,24 @@ def person_flags(cohort: Cohort) -> dict[str, np.ndarray]:
     counts = [cohort.count(cohort.scored & (choice == action)) for action in range(LAYOUTS[cohort.task].actions)]
     return {
         "no_answers": scored == 0,
-        "few_answers": (scored > 0) & (cohort.count(choice >= 0) < 0.8 * np.bincount(cohort.person)),
-        "one_choice": (scored > 0) & (np.max(counts, axis=0) >= ONE_CHOICE_SHARE * scored),
+        "few_answers": (scored > 0) & (cohort.count(choice >= 0) / np.bincount(cohort.person) < LEAST_RESPONSE_RATE),
+        "one_choice": (scored > 0) & (np.max(counts, axis=0) == scored),
     }
 
 
 def fit_flags(model: Model, estimates: Estimates, priors_of: str | None) -> dict[str, np.ndarray]:
-    space = axes(model, priors_of)
-    best, low, high = (to_unit(values, space) for values in (estimates.parameters, estimates.low, estimates.high))
-    at_bound, wide = np.abs(best - 0.5) > 0.5 - 1e-4, high - low > 0.5
-    guessing = 2 * estimates.n_trials * np.log(LAYOUTS[model.task].actions)
+    at_bound = np.abs(to_unit(estimates.parameters, axes(model, priors_of)) - 0.5) > 0.5 - 1e-4
+    space, low, high = axes(model), estimates.low, estimates.high
+    wide = (to_unit(high, space) - to_unit(low, space) > 0.5) | (high - low > (space["high"] - space["low"]) / 2)
+    # A parameter may well be zero, but an interval that only another bound ends has no known end.
+    open_ended = (high == space["high"]) | ((low == space["low"]) & (low < 0))
+    undetermined, fitted = wide | (open_ended & ~at_bound), estimates.n_trials > 0
     return {
-        "like_guessing": estimates.aic >= guessing,
+        "not_finite": fitted & ~np.isfinite(estimates.nll),
+        "like_guessing": estimates.aic >= 2 * estimates.n_trials * np.log(LAYOUTS[model.task].actions),
         **{f"at_bound:{name}": at_bound[:, axis] for axis, name in enumerate(model.parameter_names)},
-        **{f"undetermined:{name}": wide[:, axis] for axis, name in enumerate(model.parameter_names)},
-        "starts_disagree": (estimates.agreeing_starts < 2) & (estimates.n_trials > 0),
+        **{f"undetermined:{name}": undetermined[:, axis] for axis, name in enumerate(model.parameter_names)},
+        "starts_disagree": fitted & (estimates.agreeing_starts < 2),
     }
 
 

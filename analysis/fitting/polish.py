@@ -25,7 +25,7 @@ def polish(problem: Problem, point: np.ndarray, held: int, tolerance: float) -> 
     tried, around, along = np.empty((max(WIDTH, count + 1), count)), np.empty(count + 1), np.empty(WIDTH)
     inverse, vectors, free = np.zeros((count, count)), np.zeros((5, count)), np.zeros(count, np.bool_)
     slope, change, step, direction, bent = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
-    cost, fresh, stalls = math.inf, True, 0
+    cost, fresh, stalls, reach = math.inf, True, 0, _FIRST_STEP
     for _ in range(_MOST_ITERATIONS):
         for row in range(count + 1):
             for axis in range(count):
@@ -43,27 +43,26 @@ def polish(problem: Problem, point: np.ndarray, held: int, tolerance: float) -> 
         if fresh:
             for row in range(count):
                 for axis in range(count):
-                    inverse[row, axis] = (row == axis) * _FIRST_STEP / math.sqrt(steepness)
+                    inverse[row, axis] = (row == axis) * reach / math.sqrt(steepness)
         else:
             _learn_curvature(inverse, step, change, bent)
         for row in range(count):
             direction[row] = 0.0
             for axis in range(count):
                 direction[row] -= inverse[row, axis] * slope[axis] if free[row] and free[axis] else 0.0
-        best = 0
         for lane in range(WIDTH):
             for axis in range(count):
                 tried[lane, axis] = min(max(point[axis] + _STEPS[lane] * direction[axis], 0.0), 1.0)
         evaluate(problem, tried, along)
-        for lane in range(WIDTH):
-            best = lane if along[lane] < along[best] else best
+        best = lowest(along)
         gain = cost - along[best]
         if gain > 0:
             cost = along[best]
             for axis in range(count):
                 step[axis], point[axis] = tried[best, axis] - point[axis], tried[best, axis]
         stalls = stalls + 1 if gain < tolerance else 0
-        if stalls == 3 or (fresh and gain <= 0):
+        reach *= 1e-3 if fresh and gain <= 0 else 1.0  # Even the shortest step crossed the valley.
+        if stalls == 3 or reach < tolerance:
             break
         fresh = gain <= 0  # The curvature misled, as at a kink or a bound: go straight downhill once.
     return cost
@@ -85,3 +84,27 @@ def _learn_curvature(inverse: np.ndarray, step: np.ndarray, change: np.ndarray, 
             for column in range(count):
                 crossed = bent[row] * step[column] + step[row] * bent[column]
                 inverse[row, column] += (outer * step[row] * step[column] - crossed) / curvature
+
+
+@inlined
+def keep_better(point: np.ndarray, reached: float, best: np.ndarray, cost: float) -> float:
+    if reached < cost - 1e-7:
+        copy(point, best)
+        return reached
+    return cost
+
+
+@inlined
+def lowest(costs: np.ndarray) -> int:
+    # With `argmin`, loading this from the cache would import SciPy.
+    best = 0
+    for index in range(len(costs)):
+        best = index if costs[index] < costs[best] else best
+    return best
+
+
+@inlined
+def copy(source: np.ndarray, target: np.ndarray) -> None:
+    # Assigning a slice would add seconds of compilation, for the sake of its error message.
+    for index in range(len(source)):
+        target[index] = source[index]

@@ -48,7 +48,7 @@ def _comparison(table: pd.DataFrame) -> str:
 def _flag_counts(cells: pd.Series) -> list[str]:
     counts = Counter(code for cell in cells for code in {flag.partition(":")[0] for flag in cell.split("; ") if flag})
     return [
-        f"{code}, {count} of {len(cells)} fits. {explain(f'{code}:what the flag names')[0]}"
+        f"{code}, {count} of {len(cells)} fits. {explain(f'{code}:a named parameter')[0]}"
         for code, count in sorted(counts.items())
     ]
 

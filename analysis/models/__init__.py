@@ -12,8 +12,8 @@ from conditions.columns import TaskName
 from conditions.errors import UserError
 
 __all__ = [
-    "Cohort", "Model", "Parameter", "Prior", "baseline_model", "chosen_models", "learning_trials", "load_model_file", "model_named",
-    "models_for", "pack", "replay", "simulate", "traces", "trial_log_likelihoods",
+    "Cohort", "Model", "Parameter", "Prior", "baseline_model", "chosen_models", "learning_trials",
+    "load_model_file", "model_named", "models_for", "pack", "replay", "simulate", "traces", "trial_log_likelihoods",
 ]  # fmt: skip
 
 

@@ -2,13 +2,16 @@
 
 import hashlib
 import inspect
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import config, sigutils
+from numba.core.caching import FunctionCache
+from numba.core.ccallback import CFunc
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 
@@ -20,16 +23,32 @@ def cache_folder(package: Path = Path(__file__).parent) -> Path:
     return user_cache_path("fairlab", appauthor=False) / digest[:16]
 
 
-@contextmanager
-def caching_in(folder: Path) -> Iterator[None]:
-    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
-    try:
-        yield
-    finally:
-        numba.config.CACHE_DIR = before  # type: ignore[attr-defined]
+class _Cache(FunctionCache):
+    def __init__(self, function: Callable) -> None:
+        settings = vars(config)
+        before, settings["CACHE_DIR"] = settings["CACHE_DIR"], str(cache_folder(Path(inspect.getfile(function)).parent))
+        try:
+            super().__init__(function)
+        finally:
+            settings["CACHE_DIR"] = before
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first load its whole compiler, and SciPy with it: a third of the start-up, and not needed.
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 def compiled(function: Callable) -> Any:
     """`numba.njit`, cached on disk and free of the interpreter's lock."""
-    with caching_in(cache_folder(Path(inspect.getfile(function)).parent)):
-        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    dispatcher._cache = _Cache(function)
+    return dispatcher
+
+
+def c_function(function: Callable, signature: Any) -> CFunc:
+    """`numba.cfunc`, cached on disk."""
+    result: Any = CFunc(function, sigutils.normalize_signature(signature), {}, {"error_model": "numpy"})
+    result._cache = _Cache(function)
+    result.compile()
+    return result

@@ -25,18 +25,18 @@ def _fill_rewards(trials: np.ndarray, column: Column, person: np.ndarray) -> np.
     block = _groups(person, column("block"))
     trials["new_block"] = np.diff(block, prepend=-1) != 0
     for name in ("split", "expected_total"):
-        trials[name] = column(name)
+        trials[name] = np.nan_to_num(column(name))
     for name in ("warmth", "competence"):
-        trials[name] = column(name) / 100 - 0.5
+        trials[name] = np.nan_to_num(column(name) / 100 - 0.5)
     for key, name in enumerate(PAYS):
         trials["pays"][:, key] = column(name, column("reward_total"))
     return _groups(block, column("stimulus"))
 
 
 def _fill_ultimatum(trials: np.ndarray, column: Column, person: np.ndarray) -> np.ndarray:
-    trials["offer"] = np.nan_to_num(column("offer"), nan=50)
-    trials["level"] = np.searchsorted(OFFER_LEVELS, np.nan_to_num(column("offer_level")))
-    trials["teacher_choice"] = np.nan_to_num(column("teacher_reject"), nan=MISSED)
+    trials["offer"] = _indices(column("offer"), 100, 50)
+    trials["level"] = np.searchsorted(OFFER_LEVELS, _indices(column("offer_level"), OFFER_LEVELS[-1] + 1, 0))
+    trials["teacher_choice"] = _indices(column("teacher_reject"), 2, MISSED)
     return _groups(person, trials["offer"])
 
 
@@ -116,7 +116,7 @@ def pack(task: TaskName, columns: Mapping[str, Any] | pd.DataFrame) -> Cohort:
     people["start"][1:] = people["stop"][:-1]
     trials = np.zeros(len(person), layout.record)
     trials["row"] = np.arange(len(person)) - people["start"][person]
-    trials["choice"] = np.nan_to_num(column(layout.choice_column) - layout.first_choice, nan=MISSED)
+    trials["choice"] = _indices(column(layout.choice_column) - layout.first_choice, layout.actions, MISSED)
     stimulus = layout.fill(trials, column, person)
     trials["stimulus"] = stimulus - stimulus[people["start"]][person]
     order = np.argsort(stimulus, kind="stable")
@@ -125,6 +125,13 @@ def pack(task: TaskName, columns: Mapping[str, Any] | pd.DataFrame) -> Cohort:
     people["stimuli"] = np.maximum.reduceat(trials["stimulus"], people["start"]) + 1
     people["longest_gap"] = np.maximum.reduceat(trials["gap"], people["start"])
     return Cohort(task, participants, people, trials)
+
+
+def _indices(values: np.ndarray, stop: int, if_empty: int) -> np.ndarray:
+    """Compiled rules do not check their indices, so that is done here."""
+    if ((values < 0) | (values >= stop)).any():
+        raise ValueError(f"expected values from 0 to {stop - 1}, but got {np.nanmin(values)} to {np.nanmax(values)}")
+    return np.nan_to_num(values, nan=if_empty)
 
 
 def _groups(outer: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.models.cohort import LAYOUTS, PAYS, pack
 from analysis.models.model import Model
-from conditions.columns import OFFER_LEVELS, TaskName
+from conditions.columns import TaskName
 
 _EMPTY_ON_SOME_TRIALS = ("teacher_reject",)
 _KEPT_IN_REPLAY = (
@@ -19,11 +19,6 @@ _KEPT_IN_REPLAY = (
 def learning_trials(task: TaskName, trials: pd.DataFrame) -> pd.DataFrame:
     """The rows that models are fitted to, with the columns that follow beyond doubt from the others."""
     trials = trials[trials["phase"] == "learning"] if "phase" in trials else trials
-    if "offer" in trials and not _has(trials, "offer_level"):
-        distance = np.abs(trials["offer"].to_numpy(float)[:, None] - OFFER_LEVELS)
-        if not (distance.min(axis=1) > 9).any():  # 20 is as near to 10 as to 30.
-            level = np.take(OFFER_LEVELS, distance.argmin(axis=1))
-            trials = trials.assign(offer_level=np.where(trials["offer"].notna(), level, np.nan))
     if {"reward_self", "reward_partner"} <= set(trials) and not _has(trials, "reward_total"):
         trials = trials.assign(reward_total=trials["reward_self"] + trials["reward_partner"])
     if "reward_total" in trials and not _has(trials, "expected_total"):

@@ -1,4 +1,4 @@
-"""Dual numbers: a value in the first lane and its derivatives in the other seven. A rule run on them differentiates itself."""
+"""Dual numbers: a value in the first lane, its derivatives in the other seven. A rule run on them gives gradients."""
 
 import math
 import operator
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from numba import types
-from numba.extending import intrinsic, lower_cast, overload
+from numba.extending import lower_cast, overload
 
 from analysis.models.lanes import (
     COMPARISONS,
@@ -19,6 +19,7 @@ from analysis.models.lanes import (
     arithmetic,
     first,
     instruction,
+    intrinsic,
     stored_as,
 )
 

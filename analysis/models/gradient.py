@@ -8,12 +8,13 @@ from analysis.models.caching import compiled
 from analysis.models.cohort import LAYOUTS, Cohort
 from analysis.models.duals import Dual, parts
 from analysis.models.kernel import call, kernel
-from analysis.models.lanes import WIDTH, Lanes, aligned, first, inlined, shaped
+from analysis.models.lanes import WIDTH, Lanes, aligned, first, inlined, shaped, where
 from analysis.models.mistakes import explaining
 from analysis.models.model import Model
 from analysis.models.rule import MISSED, Number
 
 Prepared = tuple[int, np.ndarray, np.ndarray, int]
+_KINDS = 3
 
 
 def prepare(model: Model, cohort: Cohort) -> Prepared:
@@ -29,55 +30,48 @@ def nll_and_gradient(prepared: Prepared, parameters: np.ndarray, nll: np.ndarray
     count, most = parameters.shape[1], 0
     for person in people:
         most = max(most, person.stop - person.start)
-    floats, room = aligned((count + 2) * WIDTH), aligned(2 * odds * (most // WIDTH + 1) * WIDTH)
-    log_odds, rows = shaped(aligned(most * odds * WIDTH), Dual, (most, odds)), np.empty(most, np.uintp)
-    sums = shaped(floats[count * WIDTH :], Lanes, (2,))
+    seeds, result = aligned(count * WIDTH), aligned(2 * WIDTH)
+    log_odds, sums = shaped(aligned(most * odds * WIDTH), Dual, (most, odds)), shaped(result, Lanes, (2,))
+    room = aligned((most // WIDTH + 1) * _KINDS * WIDTH)
     for index, person in enumerate(people):
+        own = trials[person.start : person.stop]
         for skipped in range(0, count, WIDTH - 1):
             for parameter in range(count):
                 for lane in range(WIDTH):
-                    floats[parameter * WIDTH + lane] = lane == parameter - skipped + 1
-                floats[parameter * WIDTH] = parameters[index, parameter]
-            call(address, floats, trials, person, log_odds)
-            own = trials[person.start : person.stop]
-            sums[0], sums[1] = (
-                _score(log_odds, own, room, rows, 1) if odds == 1 else _score(log_odds, own, room, rows, 2)
-            )
-            nll[index] = floats[count * WIDTH : (count + 1) * WIDTH].sum()
+                    seeds[parameter * WIDTH + lane] = lane == parameter - skipped + 1
+                seeds[parameter * WIDTH] = parameters[index, parameter]
+            call(address, seeds, trials, person, log_odds)
+            sums[0], sums[1] = _score(log_odds, own, room, True) if odds == 2 else _score(log_odds, own, room, False)
+            nll[index] = result[:WIDTH].sum()
             for lane in range(1, min(WIDTH, count - skipped + 1)):
-                gradient[index, skipped + lane - 1] = floats[(count + 1) * WIDTH + lane]
+                gradient[index, skipped + lane - 1] = result[WIDTH + lane]
 
 
 @inlined
-def _score(
-    log_odds: np.ndarray, trials: np.ndarray, room: np.ndarray, rows: np.ndarray, odds: int
-) -> tuple[Number, Number]:
-    """The nll, spread over lanes, and its derivatives. The exponentials are taken eight trials at a time."""
-    stride, scored = len(room) // (2 * odds), 0
+def _score(log_odds: np.ndarray, trials: np.ndarray, room: np.ndarray, three: bool) -> tuple[Number, Number]:
+    """The nll, spread over lanes, and its derivatives. The softmax is taken for eight trials at a time."""
+    stride, batches = len(room) // _KINDS, len(trials) // WIDTH + 1
+    seconds, thirds, choices = room[:stride], room[stride : 2 * stride], room[2 * stride :]
     for row in range(len(trials)):
-        trial, rows[scored] = trials[row], row
-        for action in range(odds):
-            room[np.uintp(action * stride + scored)] = first(log_odds[row, action])
-            room[np.uintp((odds + action) * stride + scored)] = trial.choice == action + 1
-        scored += trial.counts & (trial.choice != MISSED)
-    for padding in range(scored, scored + WIDTH - scored % WIDTH):
-        for action in range(odds):
-            room[action * stride + padding], room[(odds + action) * stride + padding] = -1e3, 0.0
-    lanes, excess, product = shaped(room, Lanes, (2 * odds, stride // WIDTH)), 0.0, 1.0
-    for batch in range(scored // WIDTH + 1):
-        top = max(max(lanes[0, batch], lanes[odds - 1, batch]), 0.0)
-        total = math.exp(-top)
-        for action in range(odds):
-            excess -= lanes[odds + action, batch] * lanes[action, batch]
-            lanes[action, batch] = math.exp(lanes[action, batch] - top)
-            total += lanes[action, batch]
-        excess, product, share = excess + top, product * total, 1 / total
-        for action in range(odds):
-            lanes[action, batch] = lanes[action, batch] * share - lanes[odds + action, batch]
+        trial = trials[row]
+        seconds[row], thirds[row] = first(log_odds[row, 0]), first(log_odds[row, 1]) if three else -1e300
+        choices[row] = trial.choice | (trial.counts - 1)  # MISSED unless it counts, with no branch to mispredict.
+    for row in range(len(trials), batches * WIDTH):
+        choices[row] = MISSED
+    lanes, excess, product = shaped(room, Lanes, (_KINDS, stride // WIDTH)), 0.0, 1.0
+    for batch in range(batches):
+        second, third, choice = lanes[0, batch], lanes[1, batch], lanes[2, batch]
+        top, scored = max(max(second, third), 0.0), choice > MISSED
+        by_second, by_third = math.exp(second - top), math.exp(third - top)
+        total = math.exp(-top) + by_second + by_third
+        excess += where(scored, top - where(choice == 1, second, where(choice == 2, third, 0.0)), 0.0)
+        product, share = product * where(scored, total, 1.0), 1 / total
+        lanes[0, batch] = where(scored, by_second * share - where(choice == 1, 1.0, 0.0), 0.0)
+        lanes[1, batch] = where(scored, by_third * share - where(choice == 2, 1.0, 0.0), 0.0)
         if batch % 512 == 511:
             excess, product = excess + math.log(product), 1.0
     slopes = 0.0
-    for index in range(scored):
-        term = parts(log_odds[rows[index], 0]) * room[index]
-        slopes += term + parts(log_odds[rows[index], 1]) * room[np.uintp(stride + index)] if odds == 2 else term
+    for row in range(len(trials)):
+        term = parts(log_odds[row, 0]) * seconds[row]
+        slopes += term + parts(log_odds[row, 1]) * thirds[row] if three else term
     return excess + math.log(product), slopes

@@ -9,15 +9,16 @@ import numpy as np
 from llvmlite import ir
 from numba import carray, types
 from numba.core import cgutils
-from numba.core.errors import NumbaError
-from numba.extending import intrinsic, register_jitable
-from numba.np.unsafe.ndarray import to_fixed_tuple
+from numba.extending import register_jitable
+from numba.np.unsafe import ndarray as unsafe
 
-from analysis.models.caching import cache_folder, caching_in
+from analysis.models.caching import c_function, cache_folder
 from analysis.models.cohort import LAYOUTS
-from analysis.models.lanes import INLINED, WIDTH, Lanes, Vector, inlined
+from analysis.models.lanes import INLINED, WIDTH, Lanes, Vector, inlined, intrinsic
 from analysis.models.model import Model
 from analysis.models.rule import Run
+
+to_fixed_tuple: Any = unsafe.to_fixed_tuple
 
 
 class RuleFailed(Exception):
@@ -38,7 +39,7 @@ def kernel(model: Model, kind: Vector = Lanes) -> int:
     if not needs_floats.exists():
         try:
             return _compile(model, kind, _all_at_once).address
-        except NumbaError:
+        except Exception:  # If the rule itself is at fault, floats fail too, and say so more plainly.
             pass
     function = _compile(model, types.float64, _lane_by_lane)
     needs_floats.touch()
@@ -54,8 +55,7 @@ def _compile(model: Model, kind: types.Type, wrap: Callable) -> Any:
     parameters = types.UniTuple(kind, count) if isinstance(kind, Vector) else kind
     pointed = parameters, numba.from_dtype(layout.record), kind, types.float64, numba.from_dtype(latent_record(model))
     signature = types.intp(*map(types.CPointer, pointed), *[types.intp] * 5)
-    with caching_in(cache_folder()):
-        return numba.cfunc(signature, cache=True, error_model="numpy")(entry)
+    return c_function(entry, signature)
 
 
 def _all_at_once(rule: Callable, count: int, odds: int) -> Callable:
@@ -111,7 +111,7 @@ def _call(typing: Any, address: types.Type, arguments: types.UniTuple) -> Any:
 @inlined
 def call(
     address: int, parameters: np.ndarray, trials: np.ndarray, person: Any, log_odds: np.ndarray,
-    draws: int = 0, latents: int = 0,
+    draws: Any = 0, latents: Any = 0,
 ) -> None:  # fmt: skip
     """Run a rule over one person of a cohort's `trials`, filling `log_odds`. Compiled code only.
 

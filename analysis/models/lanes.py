@@ -10,20 +10,21 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
 from numba.core.imputils import impl_ret_borrowed
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import intrinsic, lower_builtin, lower_cast, models, overload, register_jitable, register_model
+from numba.extending import lower_builtin, lower_cast, models, overload, register_jitable, register_model
 from numba.np.arrayobj import populate_array
 
 WIDTH = 8
 PLAIN = (types.Number, types.Boolean)
-INLINED = {"forceinline": True, "error_model": "numpy"}
+INLINED: Any = {"forceinline": True, "error_model": "numpy"}
 inlined = register_jitable(**INLINED)
 """Marks a plain function that compiled code may call. It still runs as Python too."""
 
+intrinsic: Any = extending.intrinsic  # Its own annotations describe the compiler's view, not a caller's.
 DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(64), WIDTH)
 FIRST = ir.IntType(32)(0)
@@ -110,7 +111,14 @@ def where(condition: Any, if_true: Any, if_false: Any) -> Any:
     return if_true if condition else if_false
 
 
-COMPARISONS = {operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ge: ">=", operator.eq: "=="}
+COMPARISONS: dict[Callable, str] = {
+    operator.lt: "<",
+    operator.le: "<=",
+    operator.gt: ">",
+    operator.ge: ">=",
+    operator.eq: "==",
+    operator.ne: "!=",
+}
 for _name in ("add", "sub", "mul", "truediv"):
     arithmetic(_name, Lanes)
 for _function, _symbol in COMPARISONS.items():
@@ -122,7 +130,9 @@ instruction(operator.neg, Lanes, (Lanes,), lambda builder, value: builder.fneg(v
 instruction(max, Lanes, (Lanes, Lanes), _keeping(">"))
 instruction(min, Lanes, (Lanes, Lanes), _keeping("<"))
 instruction(where, Lanes, (Mask, Lanes, Lanes), lambda builder, *values: builder.select(*values))
-overload(where, jit_options=INLINED)(lambda condition, if_true, if_false: where if condition != Mask else None)
+overload(where, jit_options=INLINED, strict=False)(
+    lambda condition, if_true, if_false: where if condition != Mask else None
+)
 
 
 @intrinsic
@@ -135,7 +145,7 @@ def _two_to(typing: Any, shifted: types.Type) -> Any:
 
 # Adding this rounds to a whole number, and leaves it in the lowest bits with an exponent's bias.
 _ROUNDER = 1.5 * 2**52 + 1023
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(12))
 
 
 @overload(math.exp, jit_options=INLINED, strict=False)
@@ -146,10 +156,13 @@ def _exp(x: Any) -> Any:
         x = min(max(x, -300.0), 709.0)  # Any smaller, and products become denormal numbers, which are slow.
         shifted = x * (1 / math.log(2)) + _ROUNDER
         rest = x - (shifted - _ROUNDER) * math.log(2)
-        series = rest * _TAYLOR[0] + _TAYLOR[1]
-        for coefficient in _TAYLOR[2:]:
-            series = series * rest + coefficient
-        return series * _two_to(shifted)
+        # Taylor's series in three parts, which the processor works on side by side.
+        c, square = _TAYLOR, rest * rest
+        low = (c[0] + c[1] * rest) + (c[2] + c[3] * rest) * square
+        middle = (c[4] + c[5] * rest) + (c[6] + c[7] * rest) * square
+        high = (c[8] + c[9] * rest) + (c[10] + c[11] * rest) * square
+        fourth = square * square
+        return (low + (middle + high * fourth) * fourth) * _two_to(shifted)
 
     return exp if x == Lanes else None
 

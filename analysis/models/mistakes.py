@@ -30,10 +30,12 @@ def raised_in(file: Path, error: BaseException) -> UserError:
     return mistake(file, lines[-1] if lines else None, f"{type(error).__name__}: {error}")
 
 
-def rehearse(model: Model, cohort: Cohort) -> None:
-    """Run a user's rule as plain Python, whose errors have lines, at parameters a third of the way up their ranges."""
+def rehearse(model: Model, cohort: Cohort, share: float = 1 / 3) -> None:
+    """Run a user's rule as plain Python, whose errors have lines, with each parameter a `share` up its range."""
     assert model.file
-    values = [np.float64(2 * low + high) / 3 for low, high in (parameter.bounds for parameter in model.parameters)]
+    values = [
+        np.float64(low + share * (high - low)) for low, high in (parameter.bounds for parameter in model.parameters)
+    ]
     for start, stop, stimuli, longest_gap in cohort.people:
         log_odds = np.full((stop - start, LAYOUTS[model.task].actions - 1), np.nan)
         trials = cohort.trials[start:stop].copy().view(np.recarray)
@@ -44,10 +46,8 @@ def rehearse(model: Model, cohort: Cohort) -> None:
                 )
         except Exception as error:
             raise raised_in(model.file, error) from error
-        if len(bad := np.flatnonzero(~np.isfinite(log_odds).all(axis=1) & cohort.scored[start:stop])):
-            problem = (
-                f"the rule must call choose() on every trial, with finite weights. On trial {bad[0] + 1} it did not."
-            )
+        if len(bad := np.flatnonzero(~np.isfinite(log_odds).all(axis=1))):
+            problem = f"choose() must get finite weights on every trial, missed ones too. Trial {bad[0] + 1} had none."
             raise mistake(model.file, model.rule.__code__.co_firstlineno, problem)
 
 
@@ -59,11 +59,12 @@ def explaining(model: Model, cohort: Cohort) -> Iterator[None]:
     except (NumbaError, UnsupportedBytecodeError, RuleFailed) as error:
         if model.file is None:
             raise
-        rehearse(model, cohort)
+        for share in (1 / 3, 0.001, 0.999):
+            rehearse(model, cohort, share)
         lines = re.findall(rf'{re.escape(model.file.name)}(?:", line | \(|:)(\d+)', str(error))
         line = int(lines[0]) if lines else model.rule.__code__.co_firstlineno
         if isinstance(error, RuleFailed):
             problem = "the rule raised an error at some values of its parameters. Check its indices."
         else:
-            problem = "numba cannot compile this. Keep to numbers, arrays, loops, `math` and this file's functions."
+            problem = "this cannot be compiled. Keep to numbers, loops, `math`, `table` and this file's own functions."
         raise mistake(model.file, line, problem) from error

@@ -81,12 +81,14 @@ class Model:
     equations: str = ""
     """Plain text, a step to a line."""
     source: str = ""
-    nests: Mapping["Model", Callable[..., Sequence[Any]]] = field(default_factory=dict)
-    """Each simpler model that this one contains, and how its parameters become this one's."""
+    nests: Mapping["Model", Any] = field(default_factory=dict)
+    """Each simpler model that this one contains, and how its parameters become this one's (a function)."""
     baseline_of: Sequence[str] = ()
     """The presets whose analyses take this model as their baseline."""
     effort: float = 1
     """Scales the search: a likelihood with many optima needs more."""
+    jagged: str | None = None
+    """A parameter along which the likelihood has needles, as when an update can overshoot. It is searched in slices."""
     file: Path | None = None
     """Where a user's own model was loaded from."""
 

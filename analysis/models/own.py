@@ -21,6 +21,11 @@ from conditions.errors import UserError
 
 _FITS_COLUMNS = {"participant", "condition", "model", "n_trials", "nll", "aic", "bic", "flags", "waic", "r_hat", "ess"}
 
+_COLUMN_OF = {name: name for name in ("split", "expected_total", "warmth", "competence", "offer")} | {
+    "level": "offer_level", "teacher_choice": "teacher_reject",
+}  # fmt: skip
+"""The column behind each field of a trial, so that a model cannot run on a column that a table lacks."""
+
 
 def load_model_file(path: Path | str) -> Model:
     """Run the file, check its MODEL and compile it. It is Python, so load only files that you trust."""
@@ -34,7 +39,7 @@ def load_model_file(path: Path | str) -> Model:
 @cache
 def _load(file: Path, source: bytes) -> Model:
     # Compiled code is cached under the module's name, so an edited file gets a new one.
-    module = ModuleType("own_model_" + hashlib.sha256(source).hexdigest()[:16])
+    module = ModuleType("own_model_" + hashlib.sha256(bytes(file) + source).hexdigest()[:16])
     module.__file__ = str(file)
     sys.modules[module.__name__] = module
     try:
@@ -47,6 +52,9 @@ def _load(file: Path, source: bytes) -> Model:
     if problem := _problem(model):
         lines = [number for number, line in enumerate(source.splitlines(), 1) if line.startswith(b"MODEL")]
         raise mistake(file, lines[-1] if lines else None, problem)
+    fields = [name for name in LAYOUTS[model.task].record.names or () if re.search(rf"\.{name}\b".encode(), source)]
+    read = [_COLUMN_OF[name] for name in fields if name in _COLUMN_OF]
+    model = replace(model, columns=(*model.columns, *read))
     for function in vars(module).values():
         if inspect.isfunction(function) and function.__module__ == module.__name__ and function is not model.rule:
             register_jitable(boundscheck=True, error_model="numpy")(function)
@@ -66,10 +74,13 @@ def _problem(model: Model) -> str:
         return "the parameters must be a list of Parameter(...)."
     if not model.parameters or not inspect.isfunction(model.rule):
         return "a model needs at least one parameter, and a plain function as its rule."
-    if list(inspect.signature(model.rule).parameters)[1:] != model.parameter_names:
+    arguments = inspect.getfullargspec(model.rule)
+    if arguments.args[1:] != model.parameter_names[: len(arguments.args) - 1 if arguments.varargs else None]:
         return f"the rule's arguments must be: {', '.join(['run', *model.parameter_names])}."
     if taken := _FITS_COLUMNS.intersection(model.parameter_names):
         return f"the fits table already has a column called {taken.pop()}. Give that parameter another name."
+    if model.jagged not in (None, *model.parameter_names):
+        return f"jagged must name a parameter, and {model.jagged!r} is not one."
     if unknown := set(model.columns) - {column.name for column in TRIAL_COLUMNS[model.task]}:
         return f"columns must list columns of the trial table, and {unknown.pop()!r} is not one."
     return ""

@@ -42,18 +42,18 @@ def choose(run: Run, trial: Any, *weights: Number) -> int:
 @overload(choose, jit_options=INLINED, strict=False)
 def _choose(run: Any, trial: Any, *weights: Any) -> Any:
     def of_two(run: Run, trial: Any, *weights: Number) -> int:
-        odds = weights[1] - weights[0]
-        run.log_odds[trial.row, 0] = odds
+        row, choice, odds = trial.row, trial.choice, weights[1] - weights[0]
+        run.log_odds[row, 0] = odds
         if run.draws.size:
-            trial.choice = _sample(run.draws[trial.row], first(odds), -math.inf)
-        return trial.choice
+            trial.choice = choice = _sample(run.draws[row], first(odds), -math.inf)
+        return choice
 
     def of_three(run: Run, trial: Any, *weights: Number) -> int:
-        second, third = weights[1] - weights[0], weights[2] - weights[0]
-        run.log_odds[trial.row, 0], run.log_odds[trial.row, 1] = second, third
+        row, choice, second, third = trial.row, trial.choice, weights[1] - weights[0], weights[2] - weights[0]
+        run.log_odds[row, 0], run.log_odds[row, 1] = second, third
         if run.draws.size:
-            trial.choice = _sample(run.draws[trial.row], first(second), first(third))
-        return trial.choice
+            trial.choice = choice = _sample(run.draws[row], first(second), first(third))
+        return choice
 
     given = weights[0] if len(weights) == 1 and isinstance(weights[0], types.BaseTuple) else weights
     actions = 3 if "pays" in trial.fields else 2

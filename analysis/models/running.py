@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.models.caching import compiled
 from analysis.models.cohort import LAYOUTS, Cohort, pack
 from analysis.models.columns import learning_trials, with_choices, with_pays
-from analysis.models.kernel import call, kernel, latent_record
+from analysis.models.kernel import call, kernel
 from analysis.models.lanes import WIDTH, Lanes, aligned, first, shaped
 from analysis.models.mistakes import explaining
 from analysis.models.model import Model
@@ -37,7 +37,7 @@ def traces(model: Model, trials: pd.DataFrame, parameters: pd.DataFrame) -> pd.D
     """
     trials, cohort, values = _matched(model, trials, parameters)
     layout = LAYOUTS[model.task]
-    latents = np.full((len(trials), len(latent_record(model))), np.nan)
+    latents = np.full((len(trials), max(len(model.latents), 1)), np.nan)
     log_chances = _log_chances(model, cohort, values, latents)
     chosen = log_chances[np.arange(len(trials)), cohort.trials["choice"]]
     columns = {"participant": trials["participant"], "log_likelihood": np.where(cohort.scored, chosen, np.nan)}

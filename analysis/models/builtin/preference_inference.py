@@ -62,5 +62,5 @@ e += learning_rate × (b − e), kept within 0 and 10""",
         **UTILITY_LATENT,
     },
     nests={static_preference.MODEL: lambda envy, guilt, inverse_temperature: (envy, guilt, 0, inverse_temperature)},
-    effort=4,
+    jagged="learning_rate",
 )

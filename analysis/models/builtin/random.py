@@ -26,5 +26,4 @@ MODEL = Model(
     parameters=for_each_level(Parameter("p_reject", "The chance of rejecting", (0, 1), WEAK_SHARE)),
     columns=("offer_level",),
     baseline_of=("ultimatum-1", "ultimatum-2"),
-    effort=0.1,
 )

@@ -22,7 +22,7 @@ def common_parameters(highest_inverse_temperature: float) -> tuple[Parameter, ..
         Parameter("learning_rate", "How far a value moves toward each reward", (0, 1), Prior("beta", 1, 1), 50),
         Parameter(
             "inverse_temperature", "How strictly choices follow the values",
-            (0, highest_inverse_temperature), Prior("gamma", 3, 0.5), 100,
+            (0, highest_inverse_temperature), Prior("gamma", 3, 0.5), 1000,
         ),
         Parameter("decay", "How far values return to their start on each trial", (0, 1), Prior("beta", 2, 15), 50),
     )  # fmt: skip
@@ -40,8 +40,8 @@ def learn(
     for trial in run.trials:
         picture, left, weight = trial.stimulus, kept[trial.gap, 0], weigh(trial, *weights)
         one, two, three = left * learned[picture, 0], left * learned[picture, 1], left * learned[picture, 2]
-        learned[picture, 0], learned[picture, 1], learned[picture, 2] = one, two, three
         key = choose(run, trial, 0.0, inverse_temperature * (two - one), inverse_temperature * (three - one))
+        learned[picture, 0], learned[picture, 1], learned[picture, 2] = one, two, three
         record(run, trial, "weight", weight)
         record(run, trial, "value_1", weight * trial.expected_total + one)
         record(run, trial, "value_2", weight * trial.expected_total + two)

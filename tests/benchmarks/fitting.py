@@ -1,0 +1,130 @@
+"""`fairlab fit` on a freshly simulated cohort of the paper's size, beside the usual lab script.
+
+    python -m tests.benchmarks.fitting speed PRESET [CPM_PYTHON]
+    python -m tests.benchmarks.fitting quality PRESET [PEOPLE] [SEED]
+
+The baseline is timed on one core for a few people, scaled up, and credited with perfect use of every core. It pays
+nothing for start-up or reading. CPM_PYTHON is the Python of an environment that has cpm-toolbox and numba.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
+
+from analysis.fitting import fit, fit_cohort
+from analysis.models import learning_trials, models_for, pack
+from analysis.tables import load, only
+from conditions.design import preset_design
+from experiment.machine import fairlab_command
+from tests.benchmarks import baseline
+
+PAPERS_SIZE = {"rewards": 94, "ultimatum": 200}
+TIMED_PEOPLE, CPM_PEOPLE = 8, 2
+
+
+def fairlab(*arguments):
+    """The seconds that a command takes, and its peak memory in MB."""
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        fairlab_command(*map(str, arguments)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, arguments
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def simulated(folder, preset, people, seed):
+    if not (folder / "study").exists():
+        fairlab("new", folder / "study", "--preset", preset)
+    fairlab("simulate", folder / "study", "--n", people, "--seed", seed, "--out", folder / f"{people}.csv")
+    return folder / f"{people}.csv"
+
+
+def each_person(dataset):
+    return [baseline.as_rows(trials) for _, trials in dataset.trials.groupby("participant", sort=False)]
+
+
+def bounds_of(model):
+    return [parameter.bounds for parameter in model.parameters]
+
+
+def baseline_s(model, people):
+    baseline.fit(model.name, bounds_of(model), people[0], starts=1)
+    start = time.process_time()
+    for rows in people:
+        baseline.fit(model.name, bounds_of(model), rows)
+    return (time.process_time() - start) / len(people)
+
+
+def cpm_s(python, model, people, folder):
+    (folder / "cpm.json").write_text(json.dumps([model.name, bounds_of(model), [rows.tolist() for rows in people]]))
+    return float(subprocess.check_output([python, Path(__file__).with_name("cpm_fit.py"), folder / "cpm.json"]))
+
+
+def speed(folder, preset, cpm_python=None):
+    task = preset_design(preset).task_name
+    size, out = PAPERS_SIZE[task], folder / "fits.csv"
+    table = simulated(folder, preset, size, 41)
+    dataset = load(table)
+    people, scale = each_person(dataset)[:: size // TIMED_PEOPLE][:TIMED_PEOPLE], size / cpu_count()
+    fairlab("fit", table, "--out", out)
+    rows = []
+    for model in models_for(task):
+        seconds, peak_mb = fairlab("fit", table, "--out", out, "--models", model.name)
+        cpm = cpm_s(cpm_python, model, people[:CPM_PEOPLE], folder) if cpm_python else np.nan
+        rows.append((model.name, seconds, peak_mb, baseline_s(model, people) * scale, cpm * scale))
+    whole = sorted(fairlab("fit", table, "--out", out) for _ in range(3))[1]
+    rows.append(("all (median of 3)", *whole, *np.sum([row[3:] for row in rows], axis=0)))
+    result = pd.DataFrame(rows, columns=["model", "fairlab_s", "peak_mb", "baseline_s", "cpm_s"])
+    print(result.assign(ratio=result.baseline_s / result.fairlab_s).round(1).to_string(index=False))
+    print(
+        "Ten times the cohort: {:.1f} s, {:.0f} MB".format(
+            *fairlab("fit", simulated(folder, preset, 10 * size, 42), "--out", out)
+        )
+    )
+    fit(only(dataset, dataset.people.participant[:1]))
+    start = time.perf_counter()
+    fit(only(dataset, dataset.people.participant[1:2]))
+    print(f"One person, every model, in a running process: {time.perf_counter() - start:.3f} s")
+
+
+def baseline_nll(model, rows):
+    """Idle BLAS threads would spin, and slow the baseline."""
+    threadpool_limits(1)
+    return baseline.fit(model.name, bounds_of(model), rows)
+
+
+def quality(folder, preset, people=None, seed=43):
+    """Each fit against the best of the baseline and of our own search at ten times the effort."""
+    task = preset_design(preset).task_name
+    dataset = load(simulated(folder, preset, people or PAPERS_SIZE[task], seed))
+    cohort, tables, models = pack(task, learning_trials(task, dataset.trials)), each_person(dataset), models_for(task)
+    ours, wide = (
+        fit_cohort(models, cohort),
+        fit_cohort([replace(model, effort=10, nests={}) for model in models], cohort),
+    )
+    with ProcessPoolExecutor() as pool:
+        for model in models:
+            theirs = np.array(list(pool.map(baseline_nll, [model] * len(tables), tables)))
+            best = np.min([ours[model.name].nll, wide[model.name].nll, theirs], axis=0)
+            gaps = [
+                f"{who} {np.sum(nll - best <= 0.01)}/{len(best)} within 0.01, worst {np.max(nll - best):.3f}"
+                for who, nll in (("Fairlab", ours[model.name].nll), ("baseline", theirs))
+            ]
+            print(f"{model.name:21}", "; ".join(gaps), flush=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
+        {"speed": speed, "quality": quality}[sys.argv[1]](Path(scratch), *sys.argv[2:])
