@@ -31,7 +31,6 @@ def stats(data: Path, table: TableOptions, exclusions: Exclusions, out: Path, ba
     with progress_bar() as progress:
         analysis = Analysis(Request(data, table, exclusions), progress)
         page = after_sampling(analysis, progress, hierarchy) if bayes or hierarchy else statistics(analysis, progress)
-        progress(0, 0, "Saving")
         gathered = [
             Section(
                 title,
@@ -39,7 +38,7 @@ def stats(data: Path, table: TableOptions, exclusions: Exclusions, out: Path, ba
             )
             for title, items in ((section.title, section.items) for section in page)
         ]
-        save_page(marked(gathered, analysis.mark), out, data)
+        save_page(marked(gathered, analysis.mark), out, data, progress=progress)
     for index, section in enumerate(page):
         for item in section.items:
             if isinstance(item, Text) and (index == 0 or item.style == "warning"):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict, fields
+from itertools import product
 
 import pandas as pd
 
@@ -27,8 +28,10 @@ def statistics(analysis: Analysis, progress: Progress) -> Page:
         raise UserError(
             f"The group analyses take up to {MOST_CONDITIONS} conditions, and these data have {conditions}."
         )
-    tests, drawings = PAPERS[dataset.task].contents(analysis)
+    tests, drawings = ([], []) if analysis.person else PAPERS[dataset.task].contents(analysis)
     steps, done, plots, skipped = len(tests) + len(drawings), [], [], []
+    if analysis.person:
+        skipped.append(("every analysis", "They are about groups, and this is one person."))
     for step, test in enumerate(tests):
         progress(step, steps, "Testing")
         try:
@@ -56,14 +59,16 @@ def statistics(analysis: Analysis, progress: Progress) -> Page:
 def after_sampling(analysis: Analysis, progress: Progress, pooled: bool = False) -> Page:
     """Run the Bayesian fits that are not saved yet: the unpooled ones, and if `pooled` the hierarchies too."""
     dataset = analysis.dataset
-    for pooling in (False, True)[: 1 + (pooled and analysis.person is None)]:
-        for model in PAPERS[dataset.task].sampled_models(dataset.preset):
-            trials = fittable_trials(dataset, model)
-            if len(trials) and not why_unavailable(model, trials) and (pooling or not find(dataset, model, False)):
-                posterior_of(dataset, model, pooling, progress)
+    models = [] if analysis.person else PAPERS[dataset.task].sampled_models(dataset.preset)
+    for pooling, model in product((False, True) if pooled else (False,), models):
+        trials = fittable_trials(dataset, model)
+        if len(trials) and not why_unavailable(model, trials) and (pooling or not find(dataset, model, False)):
+            posterior_of(dataset, model, pooling, progress)
     page = statistics(analysis, progress)
-    if not PAPERS[dataset.task].sampled_models(dataset.preset):
-        page.insert(0, Section("Nothing to sample", [Text("This paper's analyses use no Bayesian fit.")]))
+    if not models:
+        page[0] = Section(
+            page[0].title, [Text("Nothing was sampled: none of this needs a Bayesian fit."), *page[0].items]
+        )
     return page
 
 
@@ -72,6 +77,12 @@ def _opening(analysis: Analysis, regressions: pd.DataFrame, skipped: pd.DataFram
     sizes = ", ".join(f"{count} in {name}" for name, count in people.groupby("condition").size().items() if name)
     summary = f"People analysed: {len(people)}{f' ({sizes})' if sizes else ''}. Left out: {len(left_out)}."
     items: list[Item] = [Text(f"{summary} Intervals are 95%. Tests are two-sided, and not corrected for their number.")]
+    paper = PAPERS[analysis.dataset.task]
+    for row in regressions.itertuples():
+        if (row.analysis, row.term) == paper.headline:
+            p = "p < .001" if row.p < 0.001 else f"p = {row.p:.3f}"
+            test = f"{row.test}({row.df:.4g}) = {row.statistic:.2f}, {p}"
+            items.append(Text(f"{paper.question}: {row.estimate:.3f} [{row.ci_low:.3f}, {row.ci_high:.3f}], {test}."))
     if doubters := int((people.get("believed_teacher", pd.Series()) == 0).sum()):
         switch = "The switch for doubters, or --without-doubters, leaves them out."
         items.append(Text(f"Those who doubted the Teacher ({doubters}) are included. {switch}"))

@@ -35,6 +35,9 @@ class Drawing:
 @dataclass(frozen=True)
 class Paper:
     contents: Callable[[results.Analysis], tuple[list[Analysis], list[Drawing]]]
+    headline: tuple[str, str]
+    """The analysis and the term of its main result."""
+    question: str
     sampled_models: Callable[[str], list[Model]] = lambda preset: []
     """Those that it fitted by NUTS."""
 
@@ -121,15 +124,13 @@ def _fitted_parameters(fitted: Fitted) -> Figure:
 def _ultimatum(analysis: results.Analysis) -> tuple[list[Analysis], list[Drawing]]:
     dataset = analysis.dataset
     drawings = [
-        Drawing(
-            "baseline_and_transfer", f"Rejection and rating by offer. Bars are {ERRORS}.", partial(_offers, analysis)
-        ),
+        Drawing("by_offer", f"Rejection and rating by offer. Bars are {ERRORS}.", partial(_offers, analysis)),
         Drawing(
             "learning_curves",
             f"Bands are {ERRORS}. Dashed: up to {RUNS} simulated runs a person, from their fitted parameters.",
             partial(_learning_curves, analysis),
         ),
-        Drawing("model_comparison", "AIC and BIC, summed over people.", partial(_comparison, analysis)),
+        Drawing("comparison", "AIC and BIC, summed over people.", partial(_comparison, analysis)),
         Drawing(
             "envy_and_guilt",
             f"What {preference_inference.MODEL.name} infers of the Teacher. Bands are {ERRORS}.",
@@ -174,6 +175,15 @@ def _envy_and_guilt(analysis: results.Analysis) -> Figure:
 
 
 PAPERS: dict[TaskName, Paper] = {
-    "rewards": Paper(_rewards, rewards_fitted.compared_models),
-    "ultimatum": Paper(_ultimatum),
+    "rewards": Paper(
+        _rewards,
+        ("rewardingness", "inequity"),
+        "Effect of advantageous inequity on rewardingness",
+        rewards_fitted.compared_models,
+    ),
+    "ultimatum": Paper(
+        _ultimatum,
+        ("advantageous_contagion", "contrast:advantageous"),
+        "Change in rejecting advantageous offers, first condition minus second",
+    ),
 }
