@@ -109,7 +109,7 @@ def disk_errors(path: Path) -> Iterator[None]:
     except OSError as error:
         raise UserError(
             f"Cannot write to {path}: {error.strerror}. What was saved before is kept. Free some space, reconnect the "
-            "drive or allow writing there, then resume or start the session."
+            "drive or allow writing there, then resume the session or try again."
         ) from error
 
 

@@ -78,7 +78,7 @@ class SessionRecord:
 
     @property
     def participant(self) -> str:
-        return self._remarked.get("participant", self.start["participant"])
+        return self._remarked.get("participant") or self.start["participant"]
 
     @property
     def task_name(self) -> TaskName:
