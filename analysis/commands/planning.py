@@ -103,7 +103,7 @@ def recover(study: Path, method: str, model_files: tuple[Path, ...], out: Path, 
 
 @click.command()
 @_model_option
-@click.option("--sizes", default="", metavar="N,N", help="Total samples.  [default: 0.2 to 2 times sample.planned]")
+@click.option("--sizes", default="", metavar="N,N", help="Total samples.  [default: 0.3 to 2 times sample.planned]")
 @click.option("--runs", default=500, show_default=True, type=click.IntRange(1), help="Simulated studies at each size.")
 @click.option(
     "--alpha",

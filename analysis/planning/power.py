@@ -24,7 +24,7 @@ TARGET = 0.8
 FEWEST_PEOPLE = 2 * FEWEST_IN_CONDITION
 MOST_SIZES = 20
 MOST_TRIALS = 2_000_000_000
-_OF_PLANNED = (0.2, 0.4, 0.6, 0.8, 1, 1.5, 2)
+_OF_PLANNED = (0.3, 0.4, 0.6, 0.8, 1, 1.5, 2)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
     python -m tests.benchmarks.planning PRESET [simulate] [recover] [power]
 
 The baselines are timed on one core for a few people, scaled up, and credited with perfect use of every core:
-recovery by `baseline.fit`, and simulation by a Python loop over trials, as in Wilson and Collins' tutorial.
+recovery by `baseline.fit`, and simulation by a Python loop over trials. They pay nothing for start-up.
 """
 
 import math
@@ -53,14 +53,15 @@ def loop_ultimatum(rows, rng):
             aversion[side] = min(aversion[side] + 0.12 * (row["offer"] / gap - aversion[side]), 10)
 
 
-def looped_s(design):
-    """For one person, with their plan and their table."""
+def looped_s(design, as_csv=False):
+    """For one person, with their plan."""
     loop, rng = {"rewards": loop_rewards, "ultimatum": loop_ultimatum}[design.task_name], np.random.default_rng(0)
     pictures, start = Simulator.of(design).pictures, time.process_time()
     for seed in range(LOOPED_PEOPLE):
         rows = make_plan(design, design.conditions[0], seed, pictures).rows()
         loop(rows, rng)
-        pd.DataFrame(rows)
+        if as_csv:
+            pd.DataFrame(rows).to_csv()
     return (time.process_time() - start) / LOOPED_PEOPLE
 
 
@@ -86,7 +87,7 @@ def main(preset, *names):
     design = preset_design(preset)
     models, largest = len(models_for(design.task_name)), default_sizes(design.sample.planned)[-1]
     jobs = {
-        "simulate": (["--n", "1000"], "trials.csv", lambda: 1000 * looped_s(design)),
+        "simulate": (["--n", "1000"], "trials.csv", lambda: 1000 * looped_s(design, as_csv=True)),
         "recover": (["--n", "100"], "recovery", lambda: 100 * models * fitted_s(design)),
         "power": (["--runs", "500"], "power", lambda: 500 * largest * looped_s(design)),
     }

@@ -1,5 +1,7 @@
 """The default populations' results, to set beside the published ones. Prints the figures of docs/planning.md."""
 
+import sys
+
 import numpy as np
 
 from analysis.fitting import compare, fit
@@ -40,8 +42,8 @@ def ultimatum_game(design, trials):
     show("SE of the contrast with 200 people", np.sqrt(change.groupby("offer_level").sum() / 100))
 
 
-def main():
-    for preset in PRESETS:
+def main(presets):
+    for preset in presets:
         design = preset_design(preset)
         print(preset)
         simulator = Simulator.of(design)
@@ -57,4 +59,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or PRESETS)
