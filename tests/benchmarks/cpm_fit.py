@@ -28,8 +28,8 @@ def fit(rows, starts):
     table = pd.DataFrame(rows).assign(observed=0.0, ppt=1)
     wrapper = SessionWrapper(model, table, Parameters(**free), prepare=lambda _: rows)
     FminBound(
-        wrapper, table.groupby("ppt"), number_of_starts=starts, minimisation=lambda predicted, observed: predicted[0, 0],
-        ppt_identifier="ppt", approx_grad=True, hessian="finite_differences",
+        wrapper, table.groupby("ppt"), number_of_starts=starts, ppt_identifier="ppt",
+        minimisation=lambda predicted, observed: predicted[0, 0], approx_grad=True, hessian="finite_differences",
     ).optimise(display=False)  # fmt: skip
 
 

@@ -13,7 +13,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,7 +29,7 @@ from experiment.machine import fairlab_command
 from tests.benchmarks import baseline
 
 PAPERS_SIZE = {"rewards": 94, "ultimatum": 200}
-TIMED_PEOPLE, CPM_PEOPLE = 8, 2
+TIMED_PEOPLE, CPM_PEOPLE, SEARCHED_PEOPLE = 8, 2, 20
 
 
 def fairlab(*arguments):
@@ -69,7 +68,10 @@ def baseline_s(model, people):
 
 def cpm_s(python, model, people, folder):
     (folder / "cpm.json").write_text(json.dumps([model.name, bounds_of(model), [rows.tolist() for rows in people]]))
-    return float(subprocess.check_output([python, Path(__file__).with_name("cpm_fit.py"), folder / "cpm.json"]))
+    command = [python, Path(__file__).with_name("cpm_fit.py"), folder / "cpm.json"]
+    return float(
+        subprocess.check_output(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "NUMBA_CACHE_DIR": str(folder)})
+    )
 
 
 def speed(folder, preset, cpm_python=None):
@@ -99,32 +101,22 @@ def speed(folder, preset, cpm_python=None):
     print(f"One person, every model, in a running process: {time.perf_counter() - start:.3f} s")
 
 
-def baseline_nll(model, rows):
-    """Idle BLAS threads would spin, and slow the baseline."""
-    threadpool_limits(1)
-    return baseline.fit(model.name, bounds_of(model), rows)
-
-
 def quality(folder, preset, people=None, seed=43):
-    """Each fit against the best of the baseline and of our own search at ten times the effort."""
+    """Each fit against the best of our own search at ten times the effort and, for the first people, the baseline."""
     task = preset_design(preset).task_name
     dataset = load(simulated(folder, preset, people or PAPERS_SIZE[task], seed))
-    cohort, tables, models = pack(task, learning_trials(task, dataset.trials)), each_person(dataset), models_for(task)
-    ours, wide = (
-        fit_cohort(models, cohort),
-        fit_cohort([replace(model, effort=10, nests={}) for model in models], cohort),
-    )
-    with ProcessPoolExecutor() as pool:
-        for model in models:
-            theirs = np.array(list(pool.map(baseline_nll, [model] * len(tables), tables)))
-            best = np.min([ours[model.name].nll, wide[model.name].nll, theirs], axis=0)
-            gaps = [
-                f"{who} {np.sum(nll - best <= 0.01)}/{len(best)} within 0.01, worst {np.max(nll - best):.3f}"
-                for who, nll in (("Fairlab", ours[model.name].nll), ("baseline", theirs))
-            ]
-            print(f"{model.name:21}", "; ".join(gaps), flush=True)
+    cohort, models = pack(task, learning_trials(task, dataset.trials)), models_for(task)
+    first = each_person(dataset)[:SEARCHED_PEOPLE]
+    for model in models:
+        ours, wide = (fit_cohort([each], cohort)[model.name].nll for each in (model, replace(model, effort=10)))
+        theirs = np.array([baseline.fit(model.name, bounds_of(model), rows) for rows in first])
+        best = np.minimum(ours, wide)
+        best[: len(first)] = np.minimum(best[: len(first)], theirs)
+        gaps = {"Fairlab": ours - best, "baseline": theirs - best[: len(first)]}
+        found = [f"{who} {sum(gap <= 0.01)}/{len(gap)} within 0.01, worst {gap.max():.3f}" for who, gap in gaps.items()]
+        print(f"{model.name:21}", "; ".join(found), flush=True)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
+    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):  # Idle BLAS threads would spin.
         {"speed": speed, "quality": quality}[sys.argv[1]](Path(scratch), *sys.argv[2:])
