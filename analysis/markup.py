@@ -65,7 +65,7 @@ def write_pages(
     path: Path, title: str, pages: dict[str, Page], about: str = "", mark: str = "", progress: Progress = silent
 ) -> None:
     """One file that needs no other: its figures are inside it. Tables that are only for saving are left out."""
-    parts = []
+    parts: list[tuple[str, list]] = []
 
     def embedded(item: Table | Plot) -> str:
         progress(len(parts), len(pages), "Drawing")
@@ -78,7 +78,7 @@ def write_pages(
             Section(section.title, [item for item in section.items if not isinstance(item, Table) or item.shown])
             for section in page
         ]
-        parts.append((name, blocks(shown, embedded, FILE_ROWS)))
+        parts.append((name, blocks([section for section in shown if section.items], embedded, FILE_ROWS)))
     html = TEMPLATES.get_template("report.html").render(title=title, mark=mark, about=about, tabs=parts)
     with replacing(path) as draft:
         draft.write_text(html.lstrip(), encoding="utf-8")

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from analysis.markup import write_pages
-from analysis.page import Page, Section, Text, marked
+from analysis.page import Page, Plot, Section, Text, marked
 from analysis.pages.models import METHODS
 from analysis.results import Analysis
 from analysis.tabs import TABS, Tab
@@ -18,7 +18,8 @@ def write_report(analysis: Analysis, path: Path) -> None:
     request = analysis.request
     check_output(path, request.path, *request.model_files)
     mark, _ = analysis.mark, analysis.models  # Data or a model that cannot be read end the report here.
-    pages = {tab.title: marked(_page(analysis, tab), mark) for tab in TABS if tab.in_report}
+    drawn: set[str] = set()
+    pages = {tab.title: marked(_without_repeats(_page(analysis, tab), drawn), mark) for tab in TABS if tab.in_report}
     table = request.table
     choices = [
         *(f"{ours} from {theirs or 'no column'}" for ours, theirs in table.columns.items()),
@@ -29,6 +30,16 @@ def write_report(analysis: Analysis, path: Path) -> None:
     about = f"Written by Fairlab {version('fairlab')} on {date.today()}. Fitted by {METHODS[request.method]}."
     about += f" With {'; '.join(choices)}." if choices else ""
     write_pages(path, f"Results: {request.path.resolve().name}", pages, about, mark, analysis.progress)
+
+
+def _without_repeats(page: Page, drawn: set[str]) -> Page:
+    """Two tabs may show the same figure, which one page needs only once."""
+    sections = [
+        Section(section.title, [item for item in section.items if not (isinstance(item, Plot) and item.name in drawn)])
+        for section in page
+    ]
+    drawn.update(item.name for section in page for item in section.items if isinstance(item, Plot))
+    return sections
 
 
 def _page(analysis: Analysis, tab: Tab) -> Page:

@@ -10,15 +10,15 @@ from analysis.curves import ALL, COURSES
 from analysis.dataset import Dataset
 from analysis.figures.style import COLOURS, GREY, condition_colours, condition_label, new_figure
 
-MODEL_LINE = {"color": "black", "linestyle": (0, (4, 2)), "linewidth": 1.3}
-TEACHER_LINE = {"color": GREY, "linestyle": (0, (1, 1.5)), "linewidth": 1.6}
+MODEL_LINE: dict = {"color": "black", "linestyle": (0, (4, 2)), "linewidth": 1.3}
+TEACHER_LINE: dict = {"color": GREY, "linestyle": (0, (1, 1.5)), "linewidth": 1.6}
 MEASURES = {"reject": ("Rejected (proportion)", (0, 1)), "rating": ("Fairness rating (1 to 7)", (1, 7))}
 
 
-def band(axes: Axes, x: pd.Series, rows: pd.DataFrame, colour: object, **line: object) -> None:
+def band(axes: Axes, x: pd.Series, rows: pd.DataFrame, colour: object, shade: float = 0.2, **line: object) -> None:
     """The mean, with one standard error either side."""
     axes.plot(x, rows["mean"], color=colour, **line)  # type: ignore[arg-type]
-    axes.fill_between(x, rows["mean"] - rows.se, rows["mean"] + rows.se, color=colour, alpha=0.2, linewidth=0)
+    axes.fill_between(x, rows["mean"] - rows.se, rows["mean"] + rows.se, color=colour, alpha=shade, linewidth=0)
 
 
 def limit(axes: Axes, span: tuple[float, float] | None) -> None:
@@ -40,7 +40,8 @@ def curves_figure(curves: pd.DataFrame, dataset: Dataset, model_name: str = "") 
         for axes, (group, panel) in zip(row, of_condition.groupby("group"), strict=False):
             _draw_panel(axes, panel, colours[condition])
             axes.set_title(course.group_label(group), weight="bold" if group == ALL else "normal", y=1)
-    limit(grid[0, 0], span)
+    # A group's mean over several keys varies too little to be read on the whole range.
+    limit(grid[0, 0], None if course.pools_groups and len(dataset.people) > 1 else span)
     figure.supxlabel(course.step_label if course.pools_groups or columns > 1 else "Learning trial", size="medium")
     figure.supylabel(label, size="medium")
     key = {condition_label(name): {"color": colours[name], "marker": "o"} for name in sorted(set(curves.condition))}

@@ -60,7 +60,8 @@ def latents_figure(curves: pd.DataFrame, dataset: Dataset) -> Figure:
     size = (min(12, 3 + 2.5 * len(latents)), 0.9 + 1.9 * len(conditions))
     figure, grid = new_figure(len(conditions), len(latents), size=size, sharey="col")
     for (condition, latent, group), rows in curves.groupby(["condition", "latent", "group"]):
-        band(grid[conditions.index(condition), latents.index(latent)], rows.step, rows, colours[group], linewidth=1.2)
+        axes = grid[conditions.index(condition), latents.index(latent)]
+        band(axes, rows.step, rows, colours[group], 0.2 if group == ALL else 0.07, linewidth=1.4)
     for column, latent in zip(grid.T, latents, strict=True):
         column[0].set_title(latent.replace("_", " ").capitalize())
         over_trials = curves.over_trials[curves.latent == latent].any()

@@ -7,6 +7,7 @@ from typing import Literal
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from analysis.dataset import Dataset
 from conditions.design import PRESETS
@@ -24,7 +25,7 @@ matplotlib.rcParams.update(
         "text.parse_math": False,  # An ID or a currency may hold a $. Log axes therefore need plain tick labels.
         "font.size": 9,
         "axes.titlesize": 10,
-        "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+        "axes.prop_cycle": cycler(color=COLOURS),
         "axes.spines.top": False,
         "axes.spines.right": False,
         "legend.frameon": False,
@@ -66,11 +67,11 @@ def condition_label(condition: str) -> str:
 
 
 def stamp(figure: Figure, mark: str) -> None:
-    """Write `mark` in a strip of its own along the top."""
-    strip = 0.17 / figure.get_figheight()
-    if engine := figure.get_layout_engine():
-        engine.set(rect=(0, 0, 1, 1 - strip))  # type: ignore[call-arg]
-    figure.text(0.005, 0.995, mark.upper(), va="top", size=8, weight="bold", color=COLOURS[1])
+    """Write `mark` in the bottom left corner, in a strip of its own unless a shared label already makes one."""
+    engine, strip = figure.get_layout_engine(), 0.17 / figure.get_figheight()
+    if engine and not figure.get_supxlabel():
+        engine.set(rect=(0, strip, 1, 1 - strip))  # type: ignore[call-arg]
+    figure.text(0.005, 0.005, mark.upper(), va="bottom", size=8, weight="bold", color=COLOURS[1])
 
 
 def save_figure(figure: Figure, path: Path) -> None:

@@ -38,7 +38,7 @@ class PageBrowser(QTextBrowser):
         self.page: ShownPage | None = None
         self.setOpenLinks(False)
         self.setStyleSheet("QTextBrowser { background: white; color: black }")
-        self.document().setDocumentMargin(MARGIN)
+        self.document().setDocumentMargin(MARGIN)  # type: ignore[union-attr]
         self.anchorClicked.connect(self._save)
 
     def say(self, message: str) -> None:
@@ -56,14 +56,14 @@ class PageBrowser(QTextBrowser):
 
     def _fit_figures(self) -> None:
         ratio = self.devicePixelRatioF()
-        room = round((self.width() - self.verticalScrollBar().sizeHint().width() - 3 * MARGIN) * ratio)
+        room = round((self.width() - self.verticalScrollBar().sizeHint().width() - 3 * MARGIN) * ratio)  # type: ignore[union-attr]
         for name, item in self.page.items.items() if self.page else ():
             if item.png:
                 image = QImage.fromData(item.png)
                 if image.width() > room:
                     image = image.scaledToWidth(room, Qt.TransformationMode.SmoothTransformation)
                 image.setDevicePixelRatio(ratio)
-                self.document().addResource(QTextDocument.ImageResource, QUrl(name), image)
+                self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)  # type: ignore[union-attr]
 
     def _save(self, link: QUrl) -> None:
         if self.page:
@@ -82,15 +82,15 @@ class Inputs(QScrollArea):
             column.addLayout(row)
         self.setWidget(holder)
         holder.setAutoFillBackground(False)
-        self.viewport().setAutoFillBackground(False)
+        self.viewport().setAutoFillBackground(False)  # type: ignore[union-attr]
         self.setWidgetResizable(True)
         self.setFrameShape(QScrollArea.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.horizontalScrollBar().rangeChanged.connect(self.updateGeometry)
+        self.horizontalScrollBar().rangeChanged.connect(self.updateGeometry)  # type: ignore[union-attr]
 
     def sizeHint(self) -> QSize:
         bar = self.horizontalScrollBar()
-        return self.widget().sizeHint() + QSize(0, bar.sizeHint().height() if bar.maximum() else 0)
+        return self.widget().sizeHint() + QSize(0, bar.sizeHint().height() if bar.maximum() else 0)  # type: ignore[union-attr]
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, min(self.sizeHint().height(), 80))

@@ -68,7 +68,7 @@ class AnalysisWindow(QWidget):
         # Qt's own keys for this are swallowed by a list that has the focus.
         QShortcut(QKeySequence.NextChild, self, partial(self._turn, 1))
         QShortcut(QKeySequence.PreviousChild, self, partial(self._turn, -1))
-        self.resize((self.screen().availableSize() - FRAME).boundedTo(QSize(1300, 950)))
+        self.resize((self.screen().availableSize() - FRAME).boundedTo(QSize(1300, 950)))  # type: ignore[union-attr]
         self.open(request)
 
     def open(self, request: Request) -> None:

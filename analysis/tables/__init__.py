@@ -96,6 +96,8 @@ def _read_table(
     trials["condition"] = trials.condition.fillna("") if "condition" in trials else ""
     trials, reordered = in_order(trials, table.shown)
     notes += reordered + table.complete(trials)
+    if "design_version" in trials:
+        notes.append("An exported table does not say who was unfinished or excluded by the lab. Its study does.")
     people = trials[["participant", *trials.columns.intersection(ONE_PER_PERSON)]].drop_duplicates("participant")
     people["kind"] = people.get("kind", "real")
     return task, trials, people, notes

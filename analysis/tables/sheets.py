@@ -143,7 +143,10 @@ def _read_workbook(path: Path, wanted: set[str]) -> pd.DataFrame:
         with zipfile.ZipFile(path) as archive:
             errors = _survey(archive)
         with CalamineWorkbook.from_path(path) as book:
-            sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+                for name in book.sheet_names
+            }
     except (zipfile.BadZipFile, CalamineError) as error:
         raise UserError(
             f"It cannot be read as a workbook ({error}). Save it again as .xlsx, with no password."

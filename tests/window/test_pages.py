@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from analysis.curves import ALL, by_offer, learning_curves
+from analysis.fitting import ADVICE
 from analysis.latents import latent_curves, trace_table
 from analysis.models import model_named
 from analysis.page import Table, save_item
@@ -78,7 +79,7 @@ def test_every_page_bears_a_person_who_never_answers_or_never_varies(tmp_path, p
     analysis = Analysis(Request(tmp_path / "t.csv"))
     pages = [page(analysis, silent) for page in PAGES]
     words = " ".join(getattr(item, "text", "") for section in pages[0] for item in section.items)
-    assert ("No model could be fitted" if np.isnan(answer) else "Nearly every answer was the same") in words
+    assert ("No model could be fitted" if np.isnan(answer) else ADVICE["one_choice"]) in words
 
 
 def test_exclusions_change_who_is_compared_without_a_second_fit(tmp_path):

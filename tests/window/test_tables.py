@@ -69,7 +69,7 @@ SAVED_FORMS = {
 @pytest.mark.parametrize("form", SAVED_FORMS)
 @pytest.mark.parametrize("preset", ["rewards-2", "ultimatum-2"])
 def test_a_table_reads_the_same_however_it_was_saved(read, preset, form):
-    plain = pd.read_csv(REFERENCE / f"{preset}.csv", dtype={"participant": str}, float_precision="round_trip")
+    plain = pd.read_csv(REFERENCE / f"{preset}.csv", dtype={"participant": str})
     dataset = read(SAVED_FORMS[form](plain), "table.xlsx" if form == "workbook" else "table.csv")
     # A workbook holds 16 digits.
     pd.testing.assert_frame_equal(dataset.trials[list(plain)], plain, check_dtype=False, rtol=1e-15, atol=0)

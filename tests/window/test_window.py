@@ -12,6 +12,7 @@ from PyQt5.QtWidgets import QApplication, QLineEdit
 from analysis.gui.columns_dialog import ColumnsDialog
 from analysis.gui.viewer import Viewer
 from analysis.planning.robot import simulated_person
+from analysis.request import Request
 from analysis.tabs import TABS
 from experiment.record import Options
 from experiment.running import run_robot
@@ -110,6 +111,7 @@ def test_figures_tables_and_the_report_are_saved(viewer, shown, tmp_path):
 
     answer_file_dialog(tmp_path)
     window.buttons["Save tab"].click()
+    shown()
     answer_file_dialog(tmp_path / "report")
     window.buttons["Report"].click()
     shown()
@@ -133,14 +135,21 @@ def test_a_foreign_table_is_mapped_in_the_window(viewer, shown, tmp_path):
     assert all(words in shown() for words in ("Quality: only", "Best by AIC"))
 
 
-def test_a_mistake_in_a_model_file_is_shown_and_can_be_dropped(viewer, shown, tmp_path):
+def test_an_own_model_is_mended_reloaded_and_dropped(viewer, shown, tmp_path):
     (tmp_path / "mine.py").write_text("import math\nMODEL = nothing\n")
-    window = viewer.open(REFERENCE / "ultimatum-1.csv")
+    window = viewer.open(Request(REFERENCE / "rewards-1.csv", participant="001"))
     answer_file_dialog(tmp_path / "mine.py")
     window.buttons["Own model"].click()
     assert "line 2" in shown()
+
+    manual = (Path(__file__).parents[2] / "docs" / "own-model.md").read_text(encoding="utf-8")
+    (tmp_path / "mine.py").write_text(manual.split("```python\n")[1].split("```")[0], encoding="utf-8")
+    window.buttons["Reload"].click()
+    shown()
+    own = window.summary.models[-1]
+    assert shown("Models").count(own) >= 2
     window.buttons["Own model"].click()
-    assert "Best by AIC" in shown()
+    assert own not in shown()
 
 
 def test_closing_in_mid_fit_cancels_and_the_window_opens_again(qtbot, viewer, shown):
