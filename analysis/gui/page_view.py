@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PyQt5.QtCore import QSize, Qt, QUrl, pyqtSignal
-from PyQt5.QtGui import QImage, QResizeEvent, QTextDocument
+from PyQt5.QtGui import QImage, QResizeEvent, QTextDocument, QTextOption
 from PyQt5.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -37,6 +37,7 @@ class PageBrowser(QTextBrowser):
         super().__init__()
         self.page: ShownPage | None = None
         self.setOpenLinks(False)
+        self.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # A narrow table must never break a number in two.
         self.setStyleSheet("QTextBrowser { background: white; color: black }")
         self.document().setDocumentMargin(MARGIN)  # type: ignore[union-attr]
         self.anchorClicked.connect(self._save)

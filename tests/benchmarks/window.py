@@ -40,6 +40,14 @@ def simulated_table(preset, people):
     return simulate_dataset(Simulator.of(preset_design(preset)), people, 8128).trials
 
 
+def start_qt():
+    from experiment.gui.application import application
+
+    app = application()
+    sys.excepthook = sys.__excepthook__  # The windows' own hook shows a dialog, which nobody here would close.
+    return app
+
+
 def settle(app, worker):
     """Run the window until its worker is idle, and return the longest time for which it did not respond."""
     longest = 0.0
@@ -53,9 +61,8 @@ def first_page(path):
     """What `fairlab view` does, until its first page is painted."""
     import launcher  # noqa: F401
     from analysis.gui.viewer import Viewer
-    from experiment.gui.application import application
 
-    app, viewer = application(), Viewer()
+    app, viewer = start_qt(), Viewer()
     window = viewer.open(Path(path))
     settle(app, viewer.worker)
     assert "Best by AIC" in window.view.browser.toPlainText()
@@ -70,9 +77,8 @@ def cold_s(path):
 
 def session(folder):
     from analysis.gui.viewer import Viewer
-    from experiment.gui.application import application
 
-    app = application()
+    app = start_qt()
     for preset in PRESETS:
         path, clicks, prepares = robot_session(folder, preset), [], []
         for _ in range(REPEATS):
@@ -94,9 +100,8 @@ def session(folder):
 
 def study(folder, people=100):
     from analysis.gui.viewer import Viewer
-    from experiment.gui.application import application
 
-    app, viewer = application(), Viewer()
+    app, viewer = start_qt(), Viewer()
     viewer.prepare()
     settle(app, viewer.worker)
     for preset in PRESETS:
