@@ -131,8 +131,7 @@ def _write(make_page: Callable, request: Request, out: Path, fields: dict[str, A
     check_output(out)
     with progress_bar() as progress:
         page = make_page(Analysis(request), progress, **fields)
-        progress(0, 1, "Saving")
-        save_page(page, out, *_inputs(fields["fits"], request.model_files))
+        save_page(page, out, *_inputs(fields["fits"], request.model_files), progress=progress)
     click.echo("\n\n".join(item.text for section in page for item in section.items if isinstance(item, Text)))
     click.echo(f"\nWrote {out}")
 
