@@ -108,7 +108,9 @@ def quality(folder, preset, people=None, seed=43):
     cohort, models = pack(task, learning_trials(task, dataset.trials)), models_for(task)
     first = each_person(dataset)[:SEARCHED_PEOPLE]
     for model in models:
-        ours, wide = (fit_cohort([each], cohort)[model.name].nll for each in (model, replace(model, effort=10)))
+        ours, wide = (
+            fit_cohort([each], cohort)[model.name].nll for each in (model, replace(model, effort=10 * model.effort))
+        )
         theirs = np.array([baseline.fit(model.name, bounds_of(model), rows) for rows in first])
         best = np.minimum(ours, wide)
         best[: len(first)] = np.minimum(best[: len(first)], theirs)

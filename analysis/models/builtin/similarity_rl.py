@@ -53,4 +53,5 @@ Q[o, choice] += learning_rate × exp(−(o − offer)² / (2 width²)) × (R −
     ),
     columns=("offer", "teacher_reject"),
     latents=VALUE_LATENTS,
+    effort=3,
 )
