@@ -21,7 +21,7 @@ _CHANGES = {
 }
 
 
-def demo_study() -> Study:
+def demo_study(short: bool) -> Study:
     """A new one each time, out of the way of the user's own folders."""
     folder = tempfile.mkdtemp(prefix=time.strftime("demo-%Y%m%d-"), dir=state_folder())
-    return Study.create(Path(folder), preset_design("rewards-1", _CHANGES))
+    return Study.create(Path(folder), preset_design("rewards-1", _CHANGES if short else None))

@@ -83,7 +83,7 @@ def demo(windowed: bool) -> None:
     """Play a two-minute session, then see its fits and curves."""
     from experiment.demo import demo_study
 
-    study = demo_study()
+    study = demo_study(short=has_screen())  # A simulated person has time for a whole session.
     click.echo(f"The demo's study is {study.folder}")
     _play_demo(study, windowed) if has_screen() else _simulate_demo(study)
 
