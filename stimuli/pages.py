@@ -2,7 +2,7 @@
 
 from stimuli.screens import BLACK, PALE, PANEL, Box, Screen, Text, footer, heading, key_row, keycap, spread
 
-SLIDER_WIDTH = 1.0
+SLIDER_WIDTH, SLIDER_Y = 1.0, -0.08
 PILOT_MARK: Screen = (Box(0.55, 0.47, 0.14, 0.04), Text("PILOT", 0.55, 0.47, 0.026, 0.14, colour=BLACK, bold=True))
 
 
@@ -44,7 +44,7 @@ def options(title: str, question: str, answers: list[str], chosen: int | None, h
 
 
 def slider(question: str, subject: str, low: str, high: str, hint: str, value: int | None) -> Screen:
-    y, end = -0.08, SLIDER_WIDTH / 2
+    y, end = SLIDER_Y, SLIDER_WIDTH / 2
     screen: Screen = (
         Text(question, y=0.3, size=0.04),
         Text(subject, y=0.17, size=0.07, bold=True),
@@ -60,10 +60,11 @@ def slider(question: str, subject: str, low: str, high: str, hint: str, value: i
     return (*screen, Box(x, y, 0.018, 0.064, BLACK), Box(x, y, 0.01, 0.056), Text(str(value), x, y + 0.07, bold=True))
 
 
-def slider_value(x: float, y: float) -> int | None:
-    """The value under a click, or None if the click is nowhere near the line."""
-    if abs(y + 0.08) > 0.1 or abs(x) > SLIDER_WIDTH / 2 + 0.06:
-        return None
+def on_slider(x: float, y: float) -> bool:
+    return abs(y - SLIDER_Y) <= 0.1 and abs(x) <= SLIDER_WIDTH / 2 + 0.06
+
+
+def slider_value(x: float) -> int:
     return max(0, min(100, round((x / SLIDER_WIDTH + 0.5) * 100)))
 
 

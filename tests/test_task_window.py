@@ -9,9 +9,11 @@ import pytest
 
 from analysis.gui.viewer import Viewer
 from analysis.timing.measures import measure
+from experiment import running
 from experiment.machine import fairlab_command
-from experiment.record import read_session
+from experiment.record import Options, read_session
 from tests import paced
+from tests.day.people import scripted
 from tests.kills import KILLABLE, kill_and_resume
 from tests.player import QUICK, SHORT, check_keys, play_ending, play_opening, play_trials
 
@@ -204,3 +206,77 @@ def test_a_missing_or_dead_keyboard_says_what_to_do(sabotage, message, make_stud
     code, output = screen.finish()
     assert (code, message in output, "libjack" in output) == (1, True, True)
     assert not any(read_session(folder).done for folder in study.folders())
+
+
+def test_the_reason_for_a_stop_stays_long_enough_to_be_read(make_study, screen):
+    study = make_study("rewards-3", ONE_BLOCK)
+    start_trials(screen, study)
+    screen.until(screen.lit)
+    (study.find("a") / "log.jsonl").unlink()
+    screen.answer("j")
+    time.sleep(2)
+    assert screen.has_words()
+    code, output = screen.finish()
+    assert (code, "Cannot write" in output) == (1, True)
+
+
+def test_a_waiting_screen_comes_back_after_being_covered(make_study, screen):
+    screen.start("run", make_study("rewards-3").folder, "--participant", "a")
+    screen.page()
+    page = screen.look()
+    cover = screen.x.screen().root.create_window(0, 0, 800, 600, 0, 24, background_pixel=0)
+    cover.map()
+    screen.x.sync()
+    screen.until(lambda: screen.look() != page)
+    cover.destroy()
+    screen.x.sync()
+    screen.until(lambda: screen.look() == page, timeout_s=5)
+
+
+@pytest.mark.parametrize("windowed", [False, True])
+def test_the_slider_follows_clicks_and_drags(windowed, make_study, screen):
+    study = make_study("rewards-3", ONE_BLOCK | {"task.blocks": 2, "task.iterations": 1})
+    with scripted(after=0, then="stop"):
+        running.run(study, "a", "pilot", Options(windowed, first_trial=5))
+    screen.start("resume", study.folder, "--participant", "a", "--no-results")
+    screen.page() if not windowed else screen.until(screen.has_words)
+    screen.turn("space", *"jkl", "space", "space")
+    time.sleep(0.5)
+    screen.tap("j")
+    time.sleep(1)
+    screen.turn("space")
+    window = screen.x.get_input_focus().focus
+    size = window.get_geometry()
+
+    def to(value, y=0.58):
+        x = size.width / 2 + (value / 100 - 0.5) * size.height
+        return "mousemove", size.x + round(x), size.y + round(y * size.height), "sleep", 0.1
+
+    click, press, release = ("click", 1), ("mousedown", 1), ("mouseup", 1)
+    for gesture in (
+        (*to(25), *click),
+        (*to(10), *press, *to(40), *to(70), *release, *to(90)),
+        (*to(60), *press, *to(114, y=0.8), *release),  # A drag that overshoots the line.
+        (*to(0), *click, *to(50, y=0.1), *click),  # A click far from the line.
+    ):
+        screen.settle()
+        screen.xdotool(*gesture, "sleep", 0.3)
+        screen.turn("Return")
+    screen.settle()
+    record = read_session(study.find("a"))
+    assert [record.answers[trait, partner] for partner, trait in record.plan.ratings] == [25, 70, 100, 0]
+
+
+def test_a_missed_rating_keeps_the_choice_and_shows_the_teacher(make_study, screen):
+    trials = {"baseline": [0] * 5, "learning": [0, 2, 0, 0, 0], "transfer": [0] * 5}
+    changes = {f"task.{phase}_trials": counts for phase, counts in trials.items()}
+    study = make_study("ultimatum-2", QUICK | changes | {"task.rated_share": 1.0, "timing.rating_deadline_s": 1.0})
+    screen.start("run", study.folder, *TRIALS_ONLY)
+    screen.page()
+    screen.turn("space")
+    screen.answer("j")
+    screen.answer("f")
+    screen.turn("6")
+    missed, rated = finished_trials(screen, study)
+    assert [(row["reject"], row["rating"]) for row in (missed, rated)] == [(1, None), (0, 6)]
+    assert (missed["rating_rt_s"], missed["teacher_rating"] in (2, 3)) == (None, True)

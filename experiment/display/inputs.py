@@ -12,6 +12,9 @@ from experiment.display.keyboard import REMEDY, Keyboard, Press
 _UNHEARD_LIMIT = 5
 BACKSPACE, DONE = "\b", "\r"
 
+Point = tuple[float, float]
+"""In screen heights from the centre."""
+
 
 class Inputs:
     """Its `on_` methods are pyglet's handlers. They keep events from PsychoPy, which would only pile them up."""
@@ -23,8 +26,11 @@ class Inputs:
         self._unheard = 0
         self.pause_reason: str | None = None
         self.typed: list[str] = []
-        self.clicks: list[tuple[float, float]] = []
-        """In screen heights from the centre."""
+        self._pressed_at: Point | None = None
+        self.drags: list[tuple[Point, Point]] = []
+        """Where the mouse's button went down, and where the mouse then was. For a click, the two are the same."""
+        self.uncovered = False
+        """Another window has been over ours, and may have wiped it."""
         handle.push_handlers(self)
 
     def poll(self) -> list[Press]:
@@ -60,6 +66,10 @@ class Inputs:
         self.pause_reason = self.pause_reason or "focus lost"
         return EVENT_HANDLED
 
+    def on_expose(self) -> bool:
+        self.uncovered = True
+        return EVENT_HANDLED
+
     def on_close(self) -> bool:
         self.pause_reason = "escape"
         return EVENT_HANDLED
@@ -81,8 +91,14 @@ class Inputs:
         return EVENT_HANDLED
 
     def on_mouse_press(self, x: int, y: int, *_: int) -> bool:
-        width, height = self._handle.get_size()
-        self.clicks.append(((x - width / 2) / height, y / height - 0.5))
+        self._pressed_at = self._point(x, y)
+        return self.on_mouse_drag(x, y)
+
+    def on_mouse_drag(self, x: int, y: int, *_: int) -> bool:
+        if self._pressed_at:
+            self.drags.append((self._pressed_at, self._point(x, y)))
         return EVENT_HANDLED
 
-    on_mouse_drag = on_mouse_press
+    def _point(self, x_px: int, y_px: int) -> Point:
+        width, height = self._handle.get_size()
+        return (x_px - width / 2) / height, y_px / height - 0.5

@@ -8,7 +8,6 @@ from typing import Any
 from psychopy import visual
 from pyglet import gl
 
-from conditions.errors import UserError
 from conditions.settings import Display
 from stimuli.pictures import load_picture
 from stimuli.screens import BLACK, WHITE, Box, Element, Picture, Screen, Text
@@ -61,8 +60,6 @@ class Painter:
             case Box(x, y, width, height, colour):
                 return visual.Rect(self._window, width, height, pos=(x, y), fillColor=colour, lineColor=None)
             case Picture(name, x, y, side):
-                if name not in self._pictures:
-                    raise UserError(f"The picture {name} is gone from task.picture_folder. Put it back, then resume.")
                 image = load_picture(self._pictures[name], round(side * self._height_px))
                 return visual.ImageStim(self._window, image, pos=(x, y), size=side, interpolate=True)
             case Text():

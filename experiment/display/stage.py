@@ -12,7 +12,7 @@ from experiment.display.inputs import BACKSPACE, DONE, Inputs
 from experiment.display.keyboard import Press
 from experiment.display.painter import Painter
 from experiment.stage import Flip, Pause, Question, Response, Slider, TextField
-from stimuli.pages import slider_value
+from stimuli.pages import on_slider, slider_value
 from stimuli.screens import BLANK, Screen
 
 POLL_S = 0.0004
@@ -28,6 +28,8 @@ class WindowStage:
         inputs.poll()
         inputs.pause_reason = None  # The focus may have moved about while the window opened.
         self._timed = False
+        self._waiting: Screen | None = BLANK
+        """What is on screen, if it has no time to keep and only waits."""
         self.flips: list[Flip] = []
 
     def now_s(self) -> float:
@@ -48,7 +50,7 @@ class WindowStage:
         self._unhurried()
 
     def _unhurried(self) -> None:
-        if not self._timed:  # After a page, nothing is due until we are ready.
+        if self._waiting is not None:  # After a page, nothing is due until we are ready.
             self._schedule.at_once(self.now_s())
 
     def show(self, name: str, screen: Screen, duration_s: float, pausable: bool = True) -> None:
@@ -96,9 +98,9 @@ class WindowStage:
         self._window.mouseVisible = True
         try:
             for presses in self._editing(lambda: slider.draw(slider.value)):
-                for x, y in self._inputs.clicks:
-                    if (clicked := slider_value(x, y)) is not None:
-                        slider.value = clicked
+                for pressed_at, (x, _) in self._inputs.drags:
+                    if on_slider(*pressed_at):
+                        slider.value = slider_value(x)
                 for key, _ in presses:
                     if key in _SLIDER_STEPS:
                         slider.value = (
@@ -122,16 +124,13 @@ class WindowStage:
 
     def _editing(self, draw: Callable[[], Screen]) -> Iterator[list[Press]]:
         """Keep an answer's screen up to date, and yield each time that there may be new input."""
-        shown = draw()
-        self._present("page", shown, None, pausable=True)
+        self._present("page", draw(), None, pausable=True)
         self._inputs.poll()  # What was meant for the screen before must not answer this one.
         while True:
             self._inputs.typed.clear()
-            self._inputs.clicks.clear()
-            if (screen := draw()) != shown:
-                shown = screen
-                self._painter.draw(screen, patch_lit=False)
-                self._flip()
+            self._inputs.drags.clear()
+            if (screen := draw()) != self._waiting or self._inputs.uncovered:
+                self._repaint(screen)
                 gc.collect()
             time.sleep(10 * POLL_S)
             yield self._inputs.poll()
@@ -144,7 +143,13 @@ class WindowStage:
             pass  # Presses during a timed screen answer nothing.
         flip = self._schedule.flipped(name, self._flip(), duration_s)
         self._record(flip)
+        self._waiting = None if self._timed or duration_s is not None else screen
         return flip.onset_s
+
+    def _repaint(self, screen: Screen) -> None:
+        self._waiting, self._inputs.uncovered = screen, False
+        self._painter.draw(screen, patch_lit=False)
+        self._flip()
 
     def _record(self, flip: Flip) -> None:
         was_timed, self._timed = self._timed, flip.name not in ("page", "blank")
@@ -161,6 +166,8 @@ class WindowStage:
                 self._check_pause()
             if remaining_s <= 0:
                 return
+            if self._waiting is not None and self._inputs.uncovered:
+                self._repaint(self._waiting)
             if remaining_s > 3 * POLL_S:  # A sleep can overshoot, so the last stretch is spun.
                 time.sleep(POLL_S if self._timed else 10 * POLL_S)
 

@@ -1,6 +1,8 @@
 """Opening and closing the PsychoPy window and its keyboard."""
 
 import gc
+import platform
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -43,6 +45,13 @@ def _open_window(options: Options) -> Any:
         logging.console.setLevel(logging.ERROR)
         prefs.hardware["highDPI"] = 2  # Otherwise Windows stretches a blurred, smaller window over a scaled screen.
         from psychopy import visual
+
+        if sys.platform == "darwin" and int(platform.mac_ver()[0].partition(".")[0]) < 14:
+            # Each flip would wait for ever on a display link that came with macOS 14. Without this class, PsychoPy
+            # gives the link up and flips on vsync alone.
+            from psychopy.visual.backends import pygletbackend
+
+            pygletbackend.RefreshEventHandlerMacOS = None
 
         screens = pyglet.canvas.get_display().get_screens()
         if options.screen >= len(screens):
