@@ -1,5 +1,6 @@
 """The log on disk: append-only JSON lines, each with a checksum that also covers its line number."""
 
+import errno
 import json
 import os
 import shutil
@@ -7,11 +8,12 @@ import sys
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
+from pydantic_core import from_json
 
 from conditions.errors import UserError
 from experiment.files import LOG_NAME
@@ -54,7 +56,7 @@ def whole_lines(path: Path) -> tuple[list[bytes], bytes]:
 
 def read_log(path: Path) -> list[Entry]:
     lines, _ = whole_lines(path)
-    entries = json.loads(b"[%b]" % b",".join(lines))
+    entries = from_json(b"[%b]" % b",".join(lines))
     if entries and entries[0]["format"] > LOG_FORMAT:
         raise UserError(f"{path} has format {entries[0]['format']}; this Fairlab reads {LOG_FORMAT}. Update Fairlab.")
     return entries
@@ -64,7 +66,6 @@ def sync_file(descriptor: int) -> None:
     os.fsync(descriptor)
     if sys.platform == "darwin":  # There, fsync stops at the drive's own cache.
         import fcntl
-        from contextlib import suppress
 
         with suppress(OSError):  # Network shares do not offer it.
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
@@ -76,6 +77,9 @@ def sync_folder(folder: Path) -> None:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some shares and sticks cannot sync a folder.
+                raise
         finally:
             os.close(descriptor)
 
@@ -139,11 +143,16 @@ def appending(folder: Path) -> Iterator[LogWriter]:
         with file:
             writer = LogWriter(path, file, len(lines))
             with disk_errors(path):
-                content = path.read_bytes()
-                sound = content.removesuffix(torn).rstrip(b"\r\n") + b"\n" * bool(lines)
-                if content != sound:
-                    file.truncate(len(sound) - bool(lines))
-                    file.write(b"\n" * bool(lines))
+                _end_on_a_whole_line(file, path.read_bytes(), torn)
             if torn:
                 writer.write({"type": "torn", "bytes": torn.rstrip(b"\0").decode("latin-1")})
             yield writer
+
+
+def _end_on_a_whole_line(file: BinaryIO, content: bytes, torn: bytes) -> None:
+    """Cut off a torn line, and add the line break that a crash may have kept from the last whole one."""
+    whole = content.removesuffix(torn).rstrip(b"\r\n")
+    line_break = b"\n" if whole else b""
+    if content != whole + line_break:
+        file.truncate(len(whole))
+        file.write(line_break)

@@ -15,12 +15,14 @@ def visit(session: Session[Design]) -> None:
     record = session.record
     resumed = bool(record.of_type("sitting"))
     if resumed:
-        session.log("break", reason="resume", length_s=round(max(0, time.time() - record.entries[-1]["at"]), 3))
+        # A torn line is noted only now, at the end of the break.
+        stopped_at = next(entry["at"] for entry in reversed(record.entries) if entry["type"] != "torn")
+        session.log("break", reason="resume", length_s=round(max(0, time.time() - stopped_at), 3))
     session.log("sitting", **session.stage.describe())
     with suppress(Stop):
         if record.options.trials_only:
             TASKS[record.task_name].run_trials(session)
-            session.despite_pauses(session.stage.finish)
+            session.stage.finish()
             session.log("end", state="finished")
         elif session.once("consent", partial(questions.consent, session)) != "declined":
             _take_part_and_debrief(session, resumed)

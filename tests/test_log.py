@@ -1,9 +1,13 @@
 """The log under crashes, damage, full disks and second writers."""
 
 import csv
+import errno
+import os
 import shutil
+import stat
 import subprocess
 import sys
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -181,3 +185,22 @@ def test_a_pilot_starts_at_any_block_or_phase(make_study):
     assert [row["phase"] for row in record.trials()] == ["transfer"] * 25
     with pytest.raises(UserError, match="baseline, learning, transfer"):
         running.first_trial(study, "3")
+
+
+def test_the_break_after_a_torn_line_has_its_whole_length(make_study, monkeypatch):
+    folder = play(make_study("rewards-3", SMALL))
+    content = (folder / "log.jsonl").read_bytes()
+    (folder / "log.jsonl").write_bytes(content[: content.rindex(b'{"type":"trial"') + 30])
+    an_hour_later = time.time() + 3600
+    monkeypatch.setattr(time, "time", lambda: an_hour_later)
+    assert sit(folder).trials()[-1]["break_s"] == pytest.approx(3600, abs=60)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="folders are not synced there")
+def test_a_drive_that_cannot_sync_a_folder_still_takes_sessions(make_study, monkeypatch):
+    def fsync(descriptor):
+        if stat.S_ISDIR(os.fstat(descriptor).st_mode):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    assert read_session(play(make_study("rewards-3", SMALL))).state == "finished"
