@@ -41,10 +41,14 @@ class Plan:
         return cls(stored["condition"], trials, [(partner, trait) for partner, trait in stored["ratings"]])
 
 
-def make_plan(design: Design, condition: str, seed: int, pictures: Mapping[str, Sequence[str]]) -> Plan:
-    """`pictures` names each category's pictures, as `stimuli.pictures.picture_names` does."""
+def check_condition(design: Design, condition: str) -> None:
     if condition not in design.conditions:
         raise UserError(f"There is no condition {condition!r}. Choose {' or '.join(design.conditions)}.")
+
+
+def make_plan(design: Design, condition: str, seed: int, pictures: Mapping[str, Sequence[str]]) -> Plan:
+    """`pictures` names each category's pictures, as `stimuli.pictures.picture_names` does."""
+    check_condition(design, condition)
     rng = np.random.default_rng(seed)
     if isinstance(design, RewardsDesign):
         trials = rewards.draw_trials(design, condition, rng, pictures)

@@ -45,10 +45,9 @@ Key = Annotated[str, AfterValidator(_response_key)]
 class Timing(Settings):
     min_rt_s: float
 
-    def check_deadline(self, name: str) -> None:
-        deadline_s = getattr(self, name)
+    def check_deadline(self, deadline_s: float) -> None:
         if 0 < deadline_s <= self.min_rt_s:
-            raise ValueError(f"{name} ({deadline_s}) leaves no time to answer. Make it longer than min_rt_s")
+            raise ValueError(f"deadline_s ({deadline_s}) leaves no time to answer. Make it longer than min_rt_s")
 
 
 class Money(Settings):

@@ -19,6 +19,11 @@ def listed(items: list[str]) -> str:
     return ", ".join(items)
 
 
+def time_limit(deadline_s: float) -> str:
+    """A deadline of 0 is none, and nobody may read that they have 0 seconds."""
+    return f"{deadline_s:g}" if deadline_s else "∞"
+
+
 def pages(default: list[str], meaning: str) -> Any:
     return setting(default, f"{meaning} One entry is one page; its first line is its heading.", min_length=1)
 
@@ -78,6 +83,7 @@ class Texts(Settings):
     stop_no: str = setting("No, go back", "The answer that does not stop.")
     stop_for_now: str = setting("Stop for now; it can be resumed", "The answer that leaves the session unfinished.")
     stop_for_good: str = setting("End it for good, with the debrief", "The answer for a person who leaves.")
+    stop_here: str = setting("End it here, showing nothing more", "The same, during the consent or the debrief.")
     welcome_back: str = setting("Welcome back\nYou will go on from where you stopped.", "Opens a resumed session.")
     closing: str = setting("Thank you\nPlease tell the experimenter that you have finished.", "The closing screen.")
     problem: str = setting("Please call the experimenter", "Heads the reason why the task had to stop.")

@@ -1,5 +1,6 @@
 """This computer: its screen, its running task, and how it starts another Fairlab process."""
 
+import ctypes
 import os
 import sys
 from collections.abc import Iterator
@@ -20,12 +21,23 @@ def state_folder() -> Path:
 
 
 def has_screen() -> bool:
-    return sys.platform != "linux" or bool(os.environ.get("DISPLAY"))
+    """DISPLAY can outlive its screen, as in tmux or after ssh, and Qt aborts the process on such a one."""
+    if sys.platform != "linux":
+        return True
+    try:
+        open_display = ctypes.CDLL("libX11.so.6").XOpenDisplay
+    except OSError:
+        return False
+    open_display.restype = ctypes.c_void_p
+    # The connection is left open, since a bare X server restarts when its last one closes.
+    return bool(open_display(None))
 
 
 def require_screen() -> None:
     if not has_screen():
-        raise UserError("This needs a screen, and none was found (DISPLAY is not set). Run it from a desktop.")
+        raise UserError(
+            "This needs a screen, and none was found (DISPLAY is not set, or does not answer). Run it from a desktop."
+        )
 
 
 def fairlab_command(*arguments: str | Path) -> list[str]:

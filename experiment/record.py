@@ -17,6 +17,7 @@ from experiment.remarks import Remark, in_force, read_remarks
 
 Kind = Literal["real", "pilot", "simulated"]
 KINDS: tuple[Kind, ...] = ("real", "pilot", "simulated")
+DEBRIEF_OWED = "The debrief was not seen through: give it in person, and ask whether the data may be kept."
 _WHO = ("participant", "condition", "preset", "kind", "design_version")
 _TIMED_COLUMNS = {name: (f"{name}_due_s", f"{name}_onset_s") for name in ("fixation", "stimulus", "feedback")}
 
@@ -101,6 +102,10 @@ class SessionRecord:
         """Only an unfinished session can be resumed."""
         ends = self.of_type("end")
         return ends[0]["state"] if ends else "unfinished"
+
+    @property
+    def debrief_owed(self) -> bool:
+        return self.state != "unfinished" and not self.options.trials_only and ("keeps_data", "") not in self.answers
 
     @property
     def removal_reason(self) -> str | None:

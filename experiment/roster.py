@@ -149,12 +149,11 @@ def _summary(folder: Path, record: SessionRecord | None) -> dict[str, Any]:
 def _summarise(record: SessionRecord) -> dict[str, Any]:
     person = record.person()
     copied = ("condition", "booth", "started", "design_version", "state", "trials_done", "trials_planned")
-    is_over = record.state != "unfinished"
     return {name: person[name] for name in copied} | {
         "participant": record.start["participant"],
         "key": session_key(record.start),
         "verdict": verdict(check_session(record.trials(), person, record.design)) if record.state == "finished" else "",
         "payment": payment_text(record.design, person["earned_cents"]),
-        "debrief_owed": is_over and not record.options.trials_only and ("keeps_data", "") not in record.answers,
+        "debrief_owed": record.debrief_owed,
         "removal_reason": record.removal_reason,
     }

@@ -11,7 +11,7 @@ from conditions.errors import UserError
 from conditions.plan import Plan, make_plan
 from experiment.csv_tables import write_session_tables
 from experiment.enrol import check_enrolment, enrol
-from experiment.log import appending
+from experiment.log import appending, locked
 from experiment.machine import require_screen, task_running
 from experiment.record import Kind, Options, SessionRecord, read_session
 from experiment.robot import Person, RobotStage
@@ -21,12 +21,12 @@ from experiment.study import Study
 from experiment.visit import visit
 from experiment.withdrawal import withdraw
 from stimuli import pages
-from stimuli.pictures import picture_files, picture_names
+from stimuli.pictures import check_own_pictures, picture_files, picture_names
 
 PersonMaker = Callable[[Design, Plan, int], Person]
 """Makes a simulated person from a design, a plan and a seed."""
 
-_PROBLEM_S = 5.0
+_PROBLEM_S = 8.0
 
 
 def starting_points(study: Study) -> dict[str, int]:
@@ -47,7 +47,7 @@ def first_trial(study: Study, start_at: str) -> int:
 
 
 def run(study: Study, participant: str, kind: Kind, options: Options, condition: str | None = None) -> SessionRecord:
-    check_enrolment(study, participant, kind)
+    check_enrolment(study, participant, kind, condition)
     # The window opens first, so that a screen or keyboard that fails uses up no ID.
     with window(study, study.design, options) as stage:
         folder = enrol(study, participant, kind, options, condition)
@@ -56,10 +56,11 @@ def run(study: Study, participant: str, kind: Kind, options: Options, condition:
 
 def resume(study: Study, participant: str, screen: int | None = None) -> SessionRecord:
     folder = study.session_folder(participant)
-    with appending(folder):  # A session that is running must not even lose focus to a second window.
+    with locked(folder):  # A session that is running must not even lose focus to a second window.
         record = _resumable(folder)
     if record.start["kind"] == "simulated":
         raise UserError(f"{record.participant} is simulated, and cannot be resumed. Run a new simulated session.")
+    check_own_pictures(record.design, study.folder, record.plan.trials.get("stimulus", ()))
     options = record.options if screen is None else replace(record.options, screen=screen)
     with window(study, record.design, options) as stage:
         return _close(stage, _sit(study, folder, lambda _: stage))
@@ -84,7 +85,7 @@ def window(study: Study, design: Design, options: Options) -> Iterator[Stage]:
             try:
                 yield stage
             except UserError as error:
-                with suppress(Pause, UserError):
+                with suppress(UserError):  # A dead keyboard refuses this screen too.
                     stage.show("page", pages.notice(f"{design.texts.problem}\n{error}", ""), _PROBLEM_S, pausable=False)
                     stage.finish()
                 raise

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import astuple, replace
 from datetime import datetime
 from functools import partial
@@ -137,7 +136,8 @@ class Session(Generic[D]):
         while index < len(texts):
             back = self.text(words.previous_page) if index else ""
             screen = pages.page(self.text(texts[index]), index + 1, len(texts), back, self.text(words.next_page))
-            index += -1 if self.wait(screen, ["space", "right", *["left"] * bool(index)]) == "left" else 1
+            keys = ["space", "right", "left"] if index else ["space", "right"]
+            index += -1 if self.wait(screen, keys) == "left" else 1
 
     def choose(self, question: str, answers: Sequence[str], title: str = "", usual: int = 0) -> int:
         """A number picks and Enter confirms, so that a stray key decides nothing. Simulated people pick `usual`."""
@@ -163,16 +163,25 @@ class Session(Generic[D]):
     def _pause(self, reason: str) -> None:
         words, since_s = self.design.texts, self.stage.now_s()
         screen = pages.notice(self.text(words.paused), self.text(words.paused_hint))
-        # With no debrief to give, a pilot of the trials alone can only be stopped for now.
-        ways = [words.stop_no, words.stop_for_now, *[words.stop_for_good] * (not self.record.options.trials_only)]
+        answers, stops = zip((words.stop_no, None), *self._ways_to_stop(), strict=True)
         self._paused = True
         try:
-            with suppress(Pause):
-                self.stage.finish()
+            self.stage.finish()
             self.log("pause", reason=reason)
             while self.wait(screen, ["space", "e"]) == "e":
-                if way := self.choose(words.stop_question, ways):
-                    raise Stop if way == 1 else Leave
+                if stop := stops[self.choose(words.stop_question, answers)]:
+                    raise stop
         finally:
             self._paused = False
         self.log("break", reason=reason, length_s=round(self.stage.now_s() - since_s, 3))
+
+    def _ways_to_stop(self) -> list[tuple[str, type[Stop]]]:
+        """No answer may promise a resume or a debrief that will not come."""
+        words = self.design.texts
+        for_now = (words.stop_for_now, Stop)
+        if self.record.options.trials_only:
+            return [for_now]
+        if self.record.state != "unfinished":
+            return [(words.stop_here, Stop)]
+        has_consented = ("consent", "") in self.record.answers
+        return [for_now, (words.stop_for_good if has_consented else words.stop_here, Leave)]

@@ -12,11 +12,9 @@ from pathlib import Path
 from experiment.files import LOG_NAME
 from experiment.machine import fairlab_command
 from experiment.payment import payment_text
-from experiment.record import SessionRecord
+from experiment.record import DEBRIEF_OWED, SessionRecord
 from experiment.roster import Standing
 from experiment.study import Study
-
-_DEBRIEF_OWED = "The debrief was not seen through: give it in person, and ask whether the data may be kept."
 
 
 @dataclass(frozen=True)
@@ -118,14 +116,15 @@ def standing_text(standing: Standing) -> str:
         "left early": f"{who} left early, after {trials}.",
         "finished": f"{who} finished.",
     }
-    is_over = standing.state in ("finished", "left early")
-    parts = (
-        sentences[standing.state],
-        standing.payment * (is_over and standing.kind == "real"),
-        _DEBRIEF_OWED * (is_over and standing.debrief_owed),
-        f"Excluded: {standing.excluded}" * bool(standing.excluded),
-    )
-    return " ".join(filter(None, parts))
+    parts = [sentences[standing.state]]
+    if standing.state in ("finished", "left early"):
+        if standing.kind == "real":
+            parts.append(standing.payment)
+        if standing.debrief_owed:
+            parts.append(DEBRIEF_OWED)
+    if standing.excluded:
+        parts.append(f"Excluded: {standing.excluded}")
+    return " ".join(parts)
 
 
 def ending_text(watch: LogWatch, standing: Standing | None, ended: Exit | None) -> str:

@@ -1,5 +1,6 @@
 """Finding, checking and loading pictures: OpenMoji's, or a lab's own."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,10 +53,18 @@ def picture_names(design: Design, study_folder: Path) -> dict[str, list[str]]:
 
 def check_pictures(design: Design, study_folder: Path) -> None:
     """Refuse too few or unreadable pictures, before anyone sits down."""
-    picture_names(design, study_folder)
+    categories = picture_names(design, study_folder)
+    check_own_pictures(design, study_folder, (name for names in categories.values() for name in names))
+
+
+def check_own_pictures(design: Design, study_folder: Path, names: Iterable[str]) -> None:
+    """Open each of these, if they are the lab's own."""
     if isinstance(design, RewardsDesign) and design.task.picture_folder:
-        for file in picture_files(design, study_folder).values():
-            load_picture(file, 32)
+        files = picture_files(design, study_folder)
+        for name in dict.fromkeys(names):
+            if name not in files:
+                raise UserError(f"The picture {name} is gone from task.picture_folder. Put it back, then resume.")
+            load_picture(files[name], 32)
 
 
 def load_picture(file: Path, side_px: int) -> "Image":

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from conditions.errors import UserError
-from experiment.commands.study import screen_option, study_argument, windowed_option
+from experiment.commands.study import participant_option, screen_option, study_argument, windowed_option
 from experiment.machine import fairlab_command, has_screen
 from experiment.progress import progress_bar
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from experiment.study import Study
 
 DEMO_ID = "demo"
-participant_option = click.option("--participant", required=True, metavar="ID", help="The participant's ID.")
 results_option = click.option("--no-results", is_flag=True, help="Do not open a pilot's results afterwards.")
 
 
@@ -83,9 +82,13 @@ def demo(windowed: bool) -> None:
     """Play a two-minute session, then see its fits and curves."""
     from experiment.demo import demo_study
 
-    study = demo_study(short=has_screen())  # A simulated person has time for a whole session.
+    on_screen = has_screen()
+    study = demo_study(short=on_screen)  # A simulated person has time for a whole session.
     click.echo(f"The demo's study is {study.folder}")
-    _play_demo(study, windowed) if has_screen() else _simulate_demo(study)
+    if on_screen:
+        _play_demo(study, windowed)
+    else:
+        _simulate_demo(study)
 
 
 def _play_demo(study: "Study", windowed: bool) -> None:
@@ -117,10 +120,13 @@ def _simulate_demo(study: "Study") -> None:
 
 def _say_how_it_ended(study: "Study", record: "SessionRecord", no_results: bool) -> None:
     from experiment.payment import payment_text
+    from experiment.record import DEBRIEF_OWED
 
     who, progress = record.participant, f"{len(record.done)} of {record.start['trials_planned']} trials"
     if record.start["kind"] == "real" and record.state != "unfinished":
         click.echo(payment_text(record.design, record.person()["earned_cents"]))
+    if record.debrief_owed:
+        click.echo(DEBRIEF_OWED)
     if reason := record.removal_reason:
         raise UserError(f"{who} {reason}. None of their data is kept.")
     if record.state == "unfinished":

@@ -21,7 +21,7 @@ from conditions.settings import (
     seconds,
     setting,
 )
-from conditions.texts import listed
+from conditions.texts import listed, time_limit
 
 
 def _one_block(shares: list[int]) -> list[int]:
@@ -96,7 +96,7 @@ class RewardsTiming(Timing):
 
     @model_validator(mode="after")
     def _can_be_answered(self) -> Self:
-        self.check_deadline("deadline_s")
+        self.check_deadline(self.deadline_s)
         return self
 
 
@@ -118,7 +118,7 @@ class RewardsDesign(BaseDesign):
             "keys": listed([key.upper() for key in self.task.keys]),
             "amounts": listed([self.money.text(int(cents(amount))) for amount in self.task.amounts]),
             "blocks": self.task.blocks,
-            "deadline_s": f"{self.timing.deadline_s:g}",
+            "deadline_s": time_limit(self.timing.deadline_s),
         }
 
 

@@ -18,7 +18,7 @@ from conditions.settings import (
     seconds,
     setting,
 )
-from conditions.texts import fill
+from conditions.texts import fill, time_limit
 from conditions.ultimatum.texts import UltimatumTexts, instructions
 
 POT_CENTS = 100
@@ -86,7 +86,7 @@ class UltimatumTiming(Timing):
 
     @model_validator(mode="after")
     def _can_be_answered(self) -> Self:
-        self.check_deadline("deadline_s")
+        self.check_deadline(self.deadline_s)
         if self.wait_min_s > self.wait_max_s:
             raise ValueError(f"wait_min_s ({self.wait_min_s}) is above wait_max_s ({self.wait_max_s}). Lower it")
         return self
@@ -111,8 +111,8 @@ class UltimatumDesign(BaseDesign):
             "pot": fill(self.texts.amount, {"cents": POT_CENTS}),
             "accept_key": self.task.accept_key.upper(),
             "reject_key": self.task.reject_key.upper(),
-            "deadline_s": f"{self.timing.deadline_s:g}",
-            "rating_deadline_s": f"{self.timing.rating_deadline_s:g}",
+            "deadline_s": time_limit(self.timing.deadline_s),
+            "rating_deadline_s": time_limit(self.timing.rating_deadline_s),
         }
 
 

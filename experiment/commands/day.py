@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from conditions.errors import UserError
+from experiment.commands.study import participant_option
 from experiment.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ def _open_study(context: click.Context, parameter: click.Parameter, folder: Path
 
 
 _study = click.argument("study", type=click.Path(path_type=Path), callback=_open_study)
-_participant = click.option("--participant", metavar="ID", required=True, help="The session's ID.")
 
 
 @click.command()
@@ -72,7 +72,7 @@ def merge(study: "Study", others: tuple[Path, ...], accept_design: bool) -> None
 
 @click.command()
 @_study
-@_participant
+@participant_option
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def withdraw(study: "Study", participant: str, yes: bool) -> None:
     """Remove a person's data for good, and what was derived from it inside the study."""
@@ -89,7 +89,7 @@ def withdraw(study: "Study", participant: str, yes: bool) -> None:
 
 @click.command()
 @_study
-@_participant
+@participant_option
 @click.option("--text", required=True, help="The note, in place of the last one. Name nobody.")
 def note(study: "Study", participant: str, text: str) -> None:
     """Put the assistant's note on a session."""
@@ -100,7 +100,7 @@ def note(study: "Study", participant: str, text: str) -> None:
 
 @click.command()
 @_study
-@_participant
+@participant_option
 @click.option("--reason", default="", help="Why; it goes into the participants' table.")
 @click.option("--undo", is_flag=True, help="Take the exclusion back.")
 def exclude(study: "Study", participant: str, reason: str, undo: bool) -> None:
@@ -115,7 +115,7 @@ def exclude(study: "Study", participant: str, reason: str, undo: bool) -> None:
 
 @click.command("correct-id")
 @_study
-@_participant
+@participant_option
 @click.option("--to", "corrected", metavar="ID", required=True, help="The right ID.")
 def correct_id(study: "Study", participant: str, corrected: str) -> None:
     """Correct a mistyped ID, on the record."""

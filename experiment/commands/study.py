@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 study_argument = click.argument("study_folder", metavar="STUDY", type=click.Path(path_type=Path))
+participant_option = click.option("--participant", required=True, metavar="ID", help="The participant's ID.")
 screen_option = click.option("--screen", type=click.IntRange(min=1), help="The screen to use, counted from 1.")
 windowed_option = click.option("--windowed", is_flag=True, help="Use a window instead of the whole screen.")
 
