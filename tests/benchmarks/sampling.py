@@ -3,6 +3,7 @@
 python -m tests.benchmarks.sampling gradient   the cost of one gradient, for 94 people of 480 trials
 python -m tests.benchmarks.sampling effort     the gradients that a usual non-centred run of the paper's length takes
 python -m tests.benchmarks.sampling posterior  our posteriors against NumPyro's, on a small cohort
+python -m tests.benchmarks.sampling choice     whether WAIC picks the model that made the data
 """
 
 import sys
@@ -16,8 +17,10 @@ import numpy as np
 from analysis.bayes import hierarchy, sampling
 from analysis.bayes.cohort_fit import sample_cohort
 from analysis.bayes.density import priors_of
-from analysis.models import learning_trials, model_named, pack
+from analysis.bayes.fits import compare
+from analysis.models import learning_trials, model_named, models_for, pack
 from analysis.models.gradient import prepare
+from analysis.planning.population import population
 from analysis.planning.simulator import Simulator, simulate_dataset
 from conditions.design import preset_design
 from experiment.progress import silent
@@ -43,19 +46,15 @@ def log_likelihood(xp, data, rate, inverse_temperature, decay, weight, warmth, c
     """Written from the equations, for either array library. Each parameter is a column over people."""
     inequity = weight + warmth * (data["warmth"][0] / 100 - 0.5) + competence * (data["competence"][0] / 100 - 0.5)
     scale = inverse_temperature * (data["split"][0] + inequity * (1 - 2 * data["split"][0]))
-    values, total, log_kept = [0.0, 0.0, 0.0], 0.0, xp.log1p(-decay)
-    for showing, action in enumerate(data["action"]):
-        chosen = [(action == key).astype(float) for key in (1, 2, 3)]
-        if showing:
-            kept = xp.exp(log_kept * data["gap"][showing])
-            values = [value * kept for value in values]
-            odds = [scale * value for value in values]
-            top = xp.maximum(xp.maximum(odds[0], odds[1]), odds[2])
-            norm = top + xp.log(sum(xp.exp(each - top) for each in odds))
-            total += xp.sum(sum(each * key for each, key in zip(odds, chosen, strict=True)) - norm * (action > 0))
-        surplus = data["reward_total"][showing] - data["expected_total"][showing]
-        values = [value + rate * key * (surplus - value) for value, key in zip(values, chosen, strict=True)]
-    return total
+    chosen = (data["action"][:, None] == np.arange(1, 4)[:, None, None]).astype(float)  # showing, key, person, picture
+    surplus = (data["reward_total"] - data["expected_total"])[:, None]
+    kept = xp.exp(xp.log1p(-decay) * data["gap"][:, None])
+    values = [np.zeros(chosen.shape[1:])]
+    for showing in range(len(chosen) - 1):
+        values.append(kept[showing + 1] * (rate * chosen[showing] * (surplus[showing] - values[-1]) + values[-1]))
+    odds = scale * xp.stack(values[1:])
+    # No guard against overflow, which only favours the peers.
+    return xp.sum(odds * chosen[1:]) - xp.sum(xp.log(xp.exp(odds).sum(axis=1)) * (data["action"][1:] > 0))
 
 
 def people_from(xp, centres, spreads, offsets):
@@ -189,5 +188,17 @@ def posterior():
         )
 
 
+def choice():
+    design, models = preset_design(PRESET), models_for("rewards")
+    for truth in models:
+        dataset = simulate_dataset(Simulator.of(design, population(design, truth)), 20, seed=2025)
+        found = [
+            sample_cohort(model, learning_trials("rewards", dataset.trials), PRESET, True, silent) for model in models
+        ]
+        table = compare(found, dataset.people.participant)
+        behind = ", ".join(f"{row.model} {row.delta_waic:.1f} ({row.se_delta:.1f})" for row in table.itertuples())
+        print(f"{truth.name}: {behind}; failed: {[each.verdict for each in found if each.failed.any()]}", flush=True)
+
+
 if __name__ == "__main__":
-    {"gradient": gradient, "effort": effort, "posterior": posterior}[sys.argv[1]](*sys.argv[2:])
+    {"gradient": gradient, "effort": effort, "posterior": posterior, "choice": choice}[sys.argv[1]](*sys.argv[2:])
