@@ -6,9 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 from PyQt5.QtCore import QSize, Qt
-from PyQt5.QtGui import QWheelEvent
 from PyQt5.QtWidgets import (
-    QComboBox,
     QDialog,
     QFormLayout,
     QLineEdit,
@@ -23,19 +21,12 @@ from PyQt5.QtWidgets import (
 from conditions.design import preset_design, settings_of
 from conditions.errors import UserError
 from experiment.design_file import field_hint, field_text, field_value, preview_study, save_changes
-from experiment.gui.widgets import WARNING_STYLE, button, confirm, plain_label, row
+from experiment.gui.widgets import WARNING_STYLE, SteadyChoice, button, confirm, plain_label, row
 from experiment.machine import task_is_running
 from experiment.study import Study
 
 _LONG_LINE = 70
 _MOST_LINES = 8
-
-
-class _Choice(QComboBox):
-    def wheelEvent(self, event: QWheelEvent | None) -> None:
-        """Scrolling the form must not change a setting that passes under the mouse."""
-        if event:
-            event.ignore()
 
 
 class Setting:
@@ -72,7 +63,7 @@ def _editor(text: str, original: str, declaration: FieldInfo) -> tuple[QWidget, 
     """The widget, how to read it, and its signal of a change."""
     annotation = declaration.annotation
     if annotation is bool or get_origin(annotation) is Literal:
-        box = _Choice()
+        box = SteadyChoice()
         box.addItems(["false", "true"] if annotation is bool else get_args(annotation))
         box.setCurrentText(text)
         return box, box.currentText, box.currentTextChanged

@@ -76,7 +76,10 @@ def pilot(parent: QWidget, study: Study, start: Callable[[list[str]], None], pre
     """Nothing here is remembered, and there is no ID to type, so a real person cannot slip through as a pilot."""
     starts, conditions = QComboBox(), QComboBox()
     starts.addItem("the beginning", [])
-    for name in starting_points(study):
+    first_names: dict[int, str] = {}
+    for name, trial in starting_points(study).items():
+        first_names.setdefault(trial, name)  # A phase that opens with a numbered block is listed once.
+    for name in first_names.values():
         starts.addItem(f"block {name}" if name.isdecimal() else f"{name} phase", [f"--start-at={name}"])
     conditions.addItem("as allocated", [])
     for name in study.design.conditions:
@@ -92,7 +95,7 @@ def pilot(parent: QWidget, study: Study, start: Callable[[list[str]], None], pre
         start([*starts.currentData(), *conditions.currentData(), *chosen])
 
     intro = (
-        "Plays the design as it stands in the form. Nothing is saved in the study. To stop, press Esc, then E."
+        "Plays the design as it stands in the form. Nothing is saved in the study. To stop, press Esc, E, 2 and Enter."
         if preview
         else "A pilot is for trying things out. It is kept apart and enters no result. For a real person, use Start."
     )

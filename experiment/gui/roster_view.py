@@ -1,5 +1,6 @@
 """The roster as a table."""
 
+import html
 from collections.abc import Callable
 
 from PyQt5.QtCore import Qt, pyqtSignal
@@ -15,7 +16,6 @@ _COLUMNS: dict[str, Callable[[Standing], str]] = {
     "Quality": lambda each: each.verdict,
     "Note": lambda each: " ".join(each.note.split()),
 }
-_WIDEST = 260
 
 
 class RosterView(QTreeWidget):
@@ -72,12 +72,14 @@ class RosterView(QTreeWidget):
         for column in range(len(_COLUMNS) - 1):
             if not self.isColumnHidden(column):
                 wanted = max(self.sizeHintForColumn(column), header.sectionSizeHint(column)) + 12
-                self.setColumnWidth(column, min(wanted, _WIDEST, max(self.width() // 4, 130)))
+                self.setColumnWidth(column, min(wanted, max(self.width() * 2 // 5, 130)))
 
 
 def _item(session: Standing) -> QTreeWidgetItem:
     item = QTreeWidgetItem([cell(session) for cell in _COLUMNS.values()])
     for column in range(len(_COLUMNS)):
+        if text := item.text(column):
+            item.setToolTip(column, f"<p>{html.escape(text)}</p>")
         if session.kind != "real" or session.excluded or session.state == "withdrawn":
             item.setForeground(column, Qt.GlobalColor.darkGray)
         elif session.state in ("unfinished", "damaged") or session.problem:

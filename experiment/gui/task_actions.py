@@ -5,15 +5,13 @@ from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PyQt5.QtCore import QUrl
-from PyQt5.QtGui import QDesktopServices
 from PyQt5.QtWidgets import QWidget
 
 from experiment.booth import booth_of
 from experiment.gui import dialogs
 from experiment.gui.application import show_error
 from experiment.gui.task_runner import TaskRunner
-from experiment.gui.widgets import confirm
+from experiment.gui.widgets import confirm, show_page
 from experiment.roster import Standing, read_roster
 from experiment.study import Study, clean_id
 from experiment.task_process import Exit, LogWatch, ending_text, title
@@ -129,8 +127,9 @@ class TaskActions:
             if how.code:
                 self._say_exit(f"The timing check did not finish. {how.refusal}", True, how)
             else:
-                self._window.say(f"{how.output.strip().splitlines()[0]} The figures and remedies are in {page}.")
-                QDesktopServices.openUrl(QUrl.fromLocalFile(str(page)))
+                verdict = how.output.strip().splitlines()[0]
+                self._window.say(f"{verdict} The figures and remedies are saved in {page}", "attention" in verdict)
+                show_page(self._window, "Timing", page)
 
         self._launch(["timing", self._window.study.folder, "--out", page], None, ended)
         self._window.say("Checking the timing. This takes about a minute.")

@@ -25,7 +25,7 @@ _BUTTONS = {
     "design": ("&Design…", "See, change and preview the design"),
     "merge": ("&Merge…", "Bring in another booth's sessions"),
     "export": ("&Export…", "Write the data as CSV, XLSX or BIDS"),
-    "study_results": ("&All results", "Analyse the whole study"),
+    "study_results": ("&All results", "Analyse the whole study, or plan it on simulated people"),
     "start": ("&Start", "Run a real participant"),
     "pilot": ("&Pilot…", "Try the task out, apart from the real data"),
     "timing": ("Chec&k timing", "Run a minute of trials, and get a verdict on this computer"),

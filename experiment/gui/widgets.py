@@ -3,9 +3,11 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PyQt5.QtCore import Qt
+from PyQt5.QtCore import QSize, Qt
+from PyQt5.QtGui import QWheelEvent
 from PyQt5.QtWidgets import (
     QCheckBox,
+    QComboBox,
     QDialog,
     QDialogButtonBox,
     QFileDialog,
@@ -15,6 +17,8 @@ from PyQt5.QtWidgets import (
     QLineEdit,
     QMessageBox,
     QPushButton,
+    QTextBrowser,
+    QVBoxLayout,
     QWidget,
 )
 
@@ -52,6 +56,7 @@ def row(*widgets: QWidget | None) -> QHBoxLayout:
 def labelled(text: str, field: QWidget) -> tuple[QLabel, QWidget]:
     label = QLabel(text)
     label.setBuddy(field)
+    label.setContentsMargins(0, 0, 3, 0)  # Qt measures an underlined letter too narrow, and cuts off the last one.
     return label, field
 
 
@@ -71,12 +76,34 @@ def confirm(parent: QWidget, text: str, yes: str) -> bool:
     return box.clickedButton() is agree
 
 
+def show_page(parent: QWidget, title: str, page: Path) -> None:
+    """One of our own HTML pages. A booth may have no browser."""
+    dialog, browser, buttons = QDialog(parent), QTextBrowser(), QDialogButtonBox(QDialogButtonBox.Close)
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    browser.setHtml(page.read_text(encoding="utf-8"))
+    buttons.rejected.connect(dialog.reject)
+    column = QVBoxLayout(dialog)
+    column.addWidget(browser)
+    column.addWidget(buttons)
+    dialog.resize((dialog.screen().availableSize() * 0.9).boundedTo(QSize(1000, 900)))  # type: ignore[union-attr]
+    dialog.open()
+
+
+class SteadyChoice(QComboBox):
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        """Scrolling a form must not change a choice that passes under the mouse."""
+        if event:
+            event.ignore()
+
+
 class PathField(QLineEdit):
     """A path to type, or to pick in the system's own dialog."""
 
     def __init__(self, start: Path | str, exists: bool) -> None:
         super().__init__(str(start))
         self._exists, self.browse = exists, button("&Browse…", self._browse)
+        self.selectAll()  # So that a pasted path replaces the suggestion.
 
     def path(self) -> Path:
         path = Path(self.text().strip().strip('"')).expanduser()  # Windows copies paths with quotes.

@@ -212,7 +212,8 @@ class Launcher(LauncherView):
     def _edit_design(self) -> None:
         self.refresh()
         has_data = any(each.kind == "real" and each.folder for each in self.roster.sessions)
-        DesignForm(self, self.study, has_data, self.tasks.preview).exec_()
+        if DesignForm(self, self.study, has_data, self.tasks.preview).exec_():
+            self.say("The design is saved.")
         self.refresh()
 
     # Long work
@@ -242,9 +243,8 @@ class Launcher(LauncherView):
 
     def _merge(self, other: Path, accept: bool = False) -> None:
         def done(merged: Merged) -> None:
-            self.say(
-                merged.text.partition("\n")[0] + " Some were left out." * bool(merged.conflicts), bool(merged.conflicts)
-            )
+            counts = merged.text.partition("\n")[0] + " Some were left out." * bool(merged.conflicts)
+            self.say(f"Merged from {other.name}. {counts}", bool(merged.conflicts))
             if merged.other_design and confirm(self, merged.other_design, "&Accept the other design"):
                 self._merge(other, accept=True)
             elif lines := [line for line in (*merged.conflicts, *merged.notes) if line != merged.other_design]:
