@@ -15,9 +15,15 @@ from PyQt5.QtWidgets import (
     QWidget,
 )
 
-from analysis.gui.page_view import labelled, offer
+from analysis.gui.page_view import offer
 from analysis.request import TableOptions
 from conditions.columns import TRIAL_COLUMNS, Column
+from experiment.gui.widgets import SteadyChoice, labelled, plain_label
+
+_NEEDED = (
+    "A table needs participant, and either stimulus and action or offer and reject. The rest may be absent: "
+    "the Models tab says which models need more."
+)
 
 
 def _groups() -> dict[str, list[Column]]:
@@ -52,6 +58,7 @@ class ColumnsDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         column = QVBoxLayout(self)
+        column.addWidget(plain_label(_NEEDED))
         column.addWidget(scroll)
         column.addLayout(form)
         column.addWidget(buttons)
@@ -75,8 +82,8 @@ class ColumnsDialog(QDialog):
             for place, heading in enumerate((title, "Read from", "Or always")):
                 grid.addWidget(QLabel(f"<b>{heading}</b>"), row, place)
             for column in columns:
-                source = self.sources[column.name] = QComboBox()
-                choices = {"(its own name)": None, "(leave out)": ""} | {name: name for name in theirs}
+                source = self.sources[column.name] = SteadyChoice()
+                choices = {"(same name, if any)": None, "(leave out)": ""} | {name: name for name in theirs}
                 offer(source, choices, self._options.columns.get(column.name))
                 source.setMaximumWidth(200)
                 constant = self.constants[column.name] = QLineEdit(self._options.constants.get(column.name, ""))
@@ -84,6 +91,6 @@ class ColumnsDialog(QDialog):
                 meaning = QLabel(column.meaning)
                 meaning.setWordWrap(True)
                 row = grid.rowCount()
-                for place, widget in enumerate((labelled(column.name, source), source, constant, meaning)):
+                for place, widget in enumerate((*labelled(column.name, source), constant, meaning)):
                     grid.addWidget(widget, row, place)
         return holder

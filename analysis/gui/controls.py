@@ -5,9 +5,10 @@ from dataclasses import replace
 from PyQt5.QtCore import pyqtSignal
 from PyQt5.QtWidgets import QCheckBox, QComboBox, QHBoxLayout
 
-from analysis.gui.page_view import labelled, offer
+from analysis.gui.page_view import offer
 from analysis.request import Exclusions, Request
 from analysis.shown import Summary
+from experiment.gui.widgets import labelled
 
 METHODS: dict[str, str | None] = {"Likelihood": "mle", "With priors (MAP)": "map"}
 
@@ -26,7 +27,7 @@ class Controls(QHBoxLayout):
         self.doubters.setToolTip("Leave out those who did not believe in the Teacher.")
         self.all_kinds = QCheckBox("&Pilot and simulated too")
         for widget in (
-            *(labelled("&Who", self.who), self.who, labelled("&Fit", self.method), self.method, self.version),
+            *(*labelled("&Who", self.who), *labelled("&Fit", self.method), self.version),
             *(self.exclude, self.doubters, self.all_kinds),
         ):
             self.addWidget(widget)

@@ -2,20 +2,21 @@
 
 import html
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PyQt5.QtCore import QSize, Qt, QUrl, pyqtSignal
-from PyQt5.QtGui import QImage, QResizeEvent, QTextDocument, QTextOption
+from PyQt5.QtGui import QImage, QKeySequence, QResizeEvent, QTextDocument, QTextOption
 from PyQt5.QtWidgets import (
     QCheckBox,
     QComboBox,
     QFileDialog,
     QHBoxLayout,
-    QLabel,
     QLayout,
     QLineEdit,
     QPushButton,
     QScrollArea,
+    QShortcut,
     QSpinBox,
     QTextBrowser,
     QVBoxLayout,
@@ -24,6 +25,7 @@ from PyQt5.QtWidgets import (
 
 from analysis.shown import Savable, ShownPage
 from analysis.tabs import Action, Field, FieldValue, Tab
+from experiment.gui.widgets import labelled
 
 MARGIN = 12
 
@@ -165,12 +167,14 @@ class TabView(QWidget):
             widget, self._values[action, field.name] = self._input(
                 field, lambda: self._ask(action) if action and not action.button else None
             )
-            if not isinstance(widget, QCheckBox):
-                row.addWidget(labelled(field.label, widget))
-            row.addWidget(widget)
+            for part in [widget] if isinstance(widget, QCheckBox) else labelled(field.label, widget):
+                row.addWidget(part)
+            if action and action.button:
+                _on_enter(widget, partial(self._ask, action))
         if action and action.button:
             button = QPushButton(action.button)
             button.clicked.connect(lambda: self._ask(action))
+            button.setAutoDefault(True)  # Enter presses it while it has the focus.
             row.addWidget(button)
         row.addStretch()
         return row
@@ -205,10 +209,9 @@ class TabView(QWidget):
         return line, line.text
 
 
-def labelled(text: str, widget: QWidget) -> QLabel:
-    label = QLabel(text)
-    label.setBuddy(widget)
-    return label
+def _on_enter(widget: QWidget, act: Callable[[], None]) -> None:
+    for key in ("Return", "Enter"):
+        QShortcut(QKeySequence(key), widget, act, context=Qt.ShortcutContext.WidgetShortcut)
 
 
 def offer(box: QComboBox, choices: dict[str, str | None], chosen: object = None) -> None:

@@ -159,7 +159,7 @@ class AnalysisWindow(QWidget):
         for view in self.views.values():
             if view.is_waiting:
                 view.is_current = False
-                view.answer("Cancelled. Reload (F5) starts again.")
+                view.answer("Cancelled." if view.tab.on_design else "Cancelled. Reload (F5) starts again.")
 
     def _failed(self, view: TabView, message: str, details: str) -> None:
         view.answer(f"{message}\n\n{details}")
@@ -185,7 +185,8 @@ class AnalysisWindow(QWidget):
         if self.summary is None or self.view.is_current:
             return
         if self.summary.problem and not self.view.tab.on_design:
-            self.view.answer(self.summary.problem)
+            can_plan = self.summary.is_study and bool(self.summary.models)
+            self.view.answer(self.summary.problem + "\n\nThe Planning tab works without data." * can_plan)
         else:
             self.view.start()
 

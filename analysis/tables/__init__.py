@@ -14,6 +14,7 @@ from analysis.tables.tasks import TASK_TABLES, recognise_task
 from conditions.columns import TaskName
 from conditions.design import PRESETS
 from conditions.errors import UserError
+from experiment.files import DESIGN_NAME, LOG_NAME
 from experiment.progress import Progress, silent
 
 __all__ = ["TableOptions", "header", "load", "marking", "only"]
@@ -26,6 +27,8 @@ def load(path: Path, options: TableOptions | None = None, progress: Progress = s
     options = options or TableOptions()
     if path.is_dir():
         task, trials, people, notes = read_sessions(path, options, progress)
+    elif path.name in (DESIGN_NAME, LOG_NAME):
+        raise UserError(f"{path} is not a trial table. Choose the folder that holds it.")
     else:
         try:
             task, trials, people, notes = _read_table(path, options, progress)

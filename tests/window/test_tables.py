@@ -132,6 +132,11 @@ def test_trials_may_start_again_in_each_phase_and_block(read):
     assert set(dataset.trials.offer_level) == {10}
 
 
+def test_a_studys_own_file_is_not_read_as_a_table(make_study):
+    with pytest.raises(UserError, match="Choose the folder that holds it"):
+        load(make_study("rewards-3").folder / "design.toml")
+
+
 def test_without_a_trial_column_a_reordered_table_is_refused(read):
     plain = pd.read_csv(REFERENCE / "rewards-1.csv", dtype=str).drop(columns="trial")
     assert "no trial column" in read(plain.to_csv(index=False)).notes[0]

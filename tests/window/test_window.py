@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from PyQt5.QtCore import Qt, QTimer, QUrl
+from PyQt5.QtCore import QPoint, Qt, QTimer, QUrl
+from PyQt5.QtGui import QWheelEvent
 from PyQt5.QtTest import QTest
-from PyQt5.QtWidgets import QApplication, QLineEdit
+from PyQt5.QtWidgets import QApplication, QLineEdit, QSpinBox
 
 from analysis.gui.columns_dialog import ColumnsDialog
 from analysis.gui.viewer import Viewer
@@ -129,6 +130,10 @@ def test_a_foreign_table_is_mapped_in_the_window(viewer, shown, tmp_path):
     shown()
     dialog = window.findChild(ColumnsDialog)
     dialog.sources["reject"].setCurrentText("said no")
+    here = QPoint(5, 5)
+    scroll = QWheelEvent(here, here, QPoint(), QPoint(0, 120), Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False)
+    QApplication.sendEvent(dialog.sources["reject"], scroll)
+    assert dialog.sources["reject"].currentText() == "said no"
     dialog.constants["participant"].setText("only")
     dialog.missing.setText("-9")
     dialog.accept()
@@ -150,6 +155,19 @@ def test_an_own_model_is_mended_reloaded_and_dropped(viewer, shown, tmp_path):
     assert shown("Models").count(own) >= 2
     window.buttons["Own model"].click()
     assert own not in shown()
+
+
+def test_an_empty_study_points_to_planning_where_enter_starts_a_row(qtbot, viewer, shown, make_study):
+    window = viewer.open(make_study("rewards-3").folder)
+    assert "The Planning tab works without data" in shown()
+    shown("Planning")
+    qtbot.waitUntil(window.isActiveWindow)
+    _seed, people, *_ = window.view.findChildren(QSpinBox)
+    people.setFocus()
+    people.selectAll()
+    qtbot.keyClicks(people, "6")
+    qtbot.keyClick(people, Qt.Key_Return)
+    assert "6 people were simulated" in shown()
 
 
 def test_closing_in_mid_fit_cancels_and_the_window_opens_again(qtbot, viewer, shown):
