@@ -20,18 +20,25 @@ def verdict(analysis: Analysis, best: Model | None) -> list[Item]:
     if best is None:
         return [why_unfitted(analysis, "best")]
     table, parameters = analysis.comparison, analysis.fits.parameters(best)
-    sentence = f"Best by AIC: {best.name}"
-    if len(table) > 1:
-        lead = table.delta_aic[1]
-        sentence += f", {'only ' if lead < CLOSE_AIC else ''}{lead:,.1f} ahead of {table.model[1]}"
-    elif analysis.fits.unavailable:
-        sentence += ", the only model that these data allow"
+    sentence = f"Best by AIC: {standing(table, bool(analysis.fits.unavailable))}"
     values = ", ".join(f"{name} {value:.3g}" for name, value in parameters.median().items())
     if analysis.person is None:
         flagged = (_rows(analysis, best)["flags"] != "").sum()
-        return [Text(f"{sentence}. Medians: {values}. Flagged fits: {flagged} (see Parameters).")]
-    advice = " ".join(explain(_rows(analysis, best)["flags"].iloc[0]))
-    return [Text(f"{sentence}. Parameters: {values}."), *([Text(advice, "warning")] if advice else [])]
+        return [Text(f"{sentence}. Medians of {best.name}: {values}. Flagged fits: {flagged} (see Parameters).")]
+    return [Text(f"{sentence}. Parameters of {best.name}: {values}."), *_advice(_rows(analysis, best)["flags"].iloc[0])]
+
+
+def standing(comparison: pd.DataFrame, others_unavailable: bool) -> str:
+    *tied, last = comparison.model[comparison.delta_aic < CLOSE_AIC]
+    if tied:
+        return f"a tie between {', '.join(tied)} and {last}, which are under {CLOSE_AIC} apart"
+    if len(comparison) > 1:
+        return f"{last}, {comparison.delta_aic[1]:,.1f} ahead of {comparison.model[1]}"
+    return last + ", the only model that these data allow" * others_unavailable
+
+
+def _advice(flags: str) -> list[Item]:
+    return [Text("\n".join(f"• {sentence}" for sentence in explain(flags)), "warning")] if flags else []
 
 
 def why_unfitted(analysis: Analysis, name: str) -> Text:
@@ -75,7 +82,7 @@ def parameters(analysis: Analysis, progress: Progress, model: str = "best") -> P
     rows = _rows(analysis, fitted)[["participant", "condition", *fitted.parameter_names, "nll", "flags"]]
     return [
         Section(title, [*_of_group(analysis, fitted), *equations(fitted)]),
-        Section("How far to trust them", [_flag_counts(rows["flags"])]),
+        Section("How far to trust them", _flag_counts(rows["flags"])),
         Section("Each person", [Table(f"parameters_{fitted.name}", "", rows)]),
     ]
 
@@ -98,7 +105,7 @@ def _declared(analysis: Analysis, model: Model) -> pd.DataFrame:
 def _of_person(analysis: Analysis, model: Model, participant: str) -> list[Item]:
     intervals = profile_intervals(analysis.dataset, model, participant, analysis.request.method)
     table = intervals.merge(_declared(analysis, model))
-    advice = [Text(sentence, "warning") for sentence in explain(_rows(analysis, model)["flags"].iloc[0])]
+    advice = _advice(_rows(analysis, model)["flags"].iloc[0])
     return [Table(f"parameters_{model.name}", "low and high bound the 95% profile interval.", table), *advice]
 
 
@@ -114,9 +121,9 @@ def _of_group(analysis: Analysis, model: Model) -> list[Item]:
     ]
 
 
-def _flag_counts(cells: pd.Series) -> Item:
+def _flag_counts(cells: pd.Series) -> list[Item]:
     counts = Counter(flag for cell in cells for flag in cell.split("; ") if flag)
     if not counts:
-        return Text("No fit is flagged.")
-    rows = [(flag, count, explain(flag)[0]) for flag, count in counts.most_common()]
-    return Table("flags", "", pd.DataFrame(rows, columns=["flag", "people", "what to do"]))
+        return [Text("No fit is flagged.")]
+    table = pd.DataFrame(counts.most_common(), columns=["flag", "people"])
+    return [Table("flags", "", table), Text("For the people so flagged:"), *_advice("; ".join(table.flag))]

@@ -30,6 +30,20 @@ def reference(preset):
     return pd.read_csv(REFERENCE / f"{preset}.csv", dtype={"participant": str})
 
 
+@pytest.mark.parametrize(
+    ("behind", "words"),
+    [
+        ([0, 0, 1.9], "a tie between a, b and c"),
+        ([0, 0.04, 2], "a tie between a and b,"),
+        ([0, 2, 3], "a, 2.0 ahead of b"),
+        ([0], "a, the only model"),
+    ],
+)
+def test_models_under_two_apart_are_a_tie(behind, words):
+    comparison = pd.DataFrame({"model": list("abc"[: len(behind)]), "delta_aic": behind})
+    assert models.standing(comparison, others_unavailable=True).startswith(words)
+
+
 def test_a_curve_is_the_mean_of_peoples_means():
     trials = reference("rewards-1").query("condition == 'advantageous' and iteration == 3 and split == 0.8")
     by_person = trials.groupby("participant").rewardingness.mean()
