@@ -10,10 +10,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from experiment.files import replacing
 from experiment.machine import state_folder
+from experiment.stored import store
 
-BOOTH_FORMAT = 1
 _LETTERS = "BCDFGHJKLMNPRSTVWXZ"  # Without vowels a prefix is no word, and no month to a spreadsheet.
 
 
@@ -63,5 +62,4 @@ def _file(study_folder: Path) -> Path:
 
 
 def _save(study_folder: Path, booth: Booth) -> None:
-    with replacing(_file(study_folder)) as draft:
-        draft.write_text(json.dumps({"format": BOOTH_FORMAT, **asdict(booth)}), encoding="utf-8")
+    store(_file(study_folder), **asdict(booth))

@@ -9,8 +9,9 @@ import tomlkit
 
 from conditions.design import Design, check_design, toml_value
 from conditions.errors import UserError
-from experiment.files import DESIGN_NAME, replacing
+from experiment.files import DESIGN_NAME
 from experiment.machine import state_folder
+from experiment.stored import write_synced
 from experiment.study import Study
 from stimuli.pictures import check_pictures
 
@@ -71,8 +72,7 @@ def with_changes(study: Study, changes: Mapping[str, Any]) -> tuple[str, Design]
 
 def save_changes(study: Study, changes: Mapping[str, Any]) -> None:
     text, _ = with_changes(study, changes)
-    with replacing(study.folder / DESIGN_NAME) as draft:
-        draft.write_text(text, encoding="utf-8")
+    write_synced(study.folder / DESIGN_NAME, text.encode())
 
 
 def preview_study(study: Study, changes: Mapping[str, Any]) -> Study:

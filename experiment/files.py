@@ -18,7 +18,9 @@ def check_output(path: Path, *inputs: Path) -> None:
     among_sessions = any(p.name == "data" and (p.parent / DESIGN_NAME).exists() for p in (target, *target.parents))
     is_input = target.exists() and any(source.exists() and target.samefile(source) for source in inputs)
     if among_sessions or is_input or target.name == DESIGN_NAME or target.suffix == ".jsonl":
-        raise UserError(f"{path} would replace or sit among raw data, which is never overwritten. Choose another place.")
+        raise UserError(
+            f"{path} would replace or sit among raw data, which is never overwritten. Choose another place."
+        )
 
 
 @contextmanager

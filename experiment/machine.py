@@ -16,7 +16,12 @@ from conditions.errors import UserError
 def state_folder() -> Path:
     """What this user's Fairlab remembers outside any study."""
     folder = Path(os.environ.get("FAIRLAB_STATE") or user_state_path("fairlab", appauthor=False))
-    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(
+            f"Cannot make {folder}: {error.strerror}. Set FAIRLAB_STATE to a folder that can be written to."
+        ) from error
     return folder
 
 

@@ -15,9 +15,10 @@ from filelock import FileLock
 from conditions.design import Design, design_text, load_design
 from conditions.errors import UserError
 from experiment.booth import forget_booth
-from experiment.files import DESIGN_NAME, LOG_NAME, replacing
+from experiment.files import DESIGN_NAME, LOG_NAME
 from experiment.log import LOCK_NAME, disk_errors, sync_folder
 from experiment.record import KINDS, Kind, session_key
+from experiment.stored import write_synced
 from stimuli.pictures import check_pictures
 
 UNKNOWN_KEY = "unknown"
@@ -87,8 +88,7 @@ class Study:
             raise UserError(f"{folder} already holds a study or a data folder. Open it, or choose a new folder.")
         check_pictures(design, folder)
         forget_booth(folder)
-        with replacing(folder / DESIGN_NAME) as draft:
-            draft.write_text(design_text(design), encoding="utf-8")
+        write_synced(folder / DESIGN_NAME, design_text(design).encode())
         return cls.open(folder)
 
     @classmethod

@@ -9,7 +9,7 @@ from PIL import Image
 from conditions.design import preset_design
 from conditions.errors import UserError
 from experiment import running
-from experiment.machine import require_screen
+from experiment.machine import require_screen, state_folder
 from experiment.record import Options
 from experiment.stage import Pause, Response
 from launcher import main
@@ -79,6 +79,13 @@ def test_a_stop_in_consent_or_debrief_promises_only_what_follows(page, way, offe
 
 def test_no_deadline_is_not_announced_as_zero_seconds():
     assert preset_design("rewards-1", {"timing.deadline_s": 0.0}).blanks()["deadline_s"] == "∞"
+
+
+def test_a_state_folder_that_cannot_be_made_has_a_remedy(monkeypatch, tmp_path):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("FAIRLAB_STATE", str(tmp_path / "file" / "state"))
+    with pytest.raises(UserError, match="Set FAIRLAB_STATE"):
+        state_folder()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has DISPLAY")
