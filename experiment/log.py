@@ -112,8 +112,8 @@ def disk_errors(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise UserError(
-            f"Cannot write to {path}: {error.strerror}. What was saved before is kept. Free some space, reconnect the "
-            "drive or allow writing there, then resume the session or try again."
+            f"Cannot write to {path}: {error.strerror}. Free some space, reconnect the drive or allow writing there. "
+            "Then try again; a session that had begun can be resumed."
         ) from error
 
 

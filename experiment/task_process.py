@@ -143,7 +143,7 @@ def ending_text(watch: LogWatch, standing: Standing | None, ended: Exit | None) 
         return f"{standing_text(standing)} {_failure(ended)}"
     if record.entries[-1]["type"] == "pause" and ended.refusal.startswith(watch.participant):
         return f"{who} was stopped after {_trials(standing)}. Resume goes on from there."
-    return f"{_failure(ended)} The {_trials(standing)} of {who} are saved, and Resume goes on from there."
+    return f"{_failure(ended)} {who} has {_trials(standing)} saved, and Resume goes on from there."
 
 
 def _failure(ended: Exit | None) -> str:

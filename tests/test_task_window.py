@@ -130,7 +130,9 @@ def test_stopping_resuming_and_leaving_early(make_study, screen):
     screen.turn("space", "space")
     screen.answer("k")
     screen.until(screen.lit)
-    screen.turn("Escape", "e", "2", "Return")
+    screen.turn("Escape")
+    screen.page()  # A blank comes first, on which a key would be lost.
+    screen.turn("e", "2", "Return")
     code, output = screen.finish()
     assert (code, "fairlab resume" in output) == (1, True)
 
@@ -141,7 +143,9 @@ def test_stopping_resuming_and_leaving_early(make_study, screen):
     screen.turn("space", "space")  # The block's pictures and partner again.
     screen.answer("l")
     screen.until(screen.lit)
-    screen.turn("Escape", "e", "3", "Return", "space", "1", "Return", "Escape")
+    screen.turn("Escape")
+    screen.page()
+    screen.turn("e", "3", "Return", "space", "1", "Return", "Escape")
     assert screen.finish()[0] == 1
     record = read_session(study.find("a"))
     assert (record.state, [row["key"] for row in record.trials()]) == ("left early", ["k", "l"])
@@ -236,17 +240,15 @@ def test_a_waiting_screen_comes_back_after_being_covered(make_study, screen):
 @pytest.mark.parametrize("windowed", [False, True])
 def test_the_slider_follows_clicks_and_drags(windowed, make_study, screen):
     study = make_study("rewards-3", ONE_BLOCK | {"task.blocks": 2, "task.iterations": 1})
-    with scripted(after=0, then="stop"):
-        running.run(study, "a", "pilot", Options(windowed, first_trial=5))
+    with scripted():
+        running.run(study, "a", "pilot", Options(windowed))
+    log = study.find("a") / "log.jsonl"
+    content = log.read_bytes()
+    log.write_bytes(content[: content.index(b'{"type":"answer"', content.rindex(b'{"type":"trial"'))])
     screen.start("resume", study.folder, "--participant", "a", "--no-results")
-    screen.page() if not windowed else screen.until(screen.has_words)
-    screen.turn("space", *"jkl", "space", "space")
-    time.sleep(0.5)
-    screen.tap("j")
-    time.sleep(1)
-    screen.turn("space")
-    window = screen.x.get_input_focus().focus
-    size = window.get_geometry()
+    screen.until(screen.has_words)
+    screen.turn("space", "space")
+    size = screen.x.get_input_focus().focus.get_geometry()
 
     def to(value, y=0.58):
         x = size.width / 2 + (value / 100 - 0.5) * size.height

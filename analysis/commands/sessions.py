@@ -136,8 +136,11 @@ def _say_how_it_ended(study: "Study", record: "SessionRecord", no_results: bool)
     if record.state != "finished":
         raise UserError(f"{who} {record.state}, after {progress}. Those are kept.")
     folder = study.session_folder(who)
-    click.echo(f'{who} finished {progress}. To see the results: fairlab view "{folder}"')
-    if record.start["kind"] == "pilot" and not no_results:
+    click.echo(f"{who} finished {progress}.")
+    if no_results:
+        return
+    click.echo(f'To see the results: fairlab view "{folder}"')
+    if record.start["kind"] == "pilot":
         # In a process of its own, which shares nothing with PsychoPy and leaves the terminal free.
         quiet = subprocess.DEVNULL
         subprocess.Popen(

@@ -169,7 +169,7 @@ class WindowStage:
             if self._waiting is not None and self._inputs.uncovered:
                 self._repaint(self._waiting)
             if remaining_s > 3 * POLL_S:  # A sleep can overshoot, so the last stretch is spun.
-                time.sleep(POLL_S if self._timed else 10 * POLL_S)
+                time.sleep(POLL_S if self._waiting is None else 10 * POLL_S)
 
     def _check_pause(self) -> None:
         reason, self._inputs.pause_reason = self._inputs.pause_reason, None

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -42,7 +43,7 @@ def test_each_ending_is_told(make_study, assistant_at, tmp_path):
     assistant.run(after=2, then="stop")
     assert "was stopped after 2 of 8 trials" in assistant.message
     assistant.run(after=3, then="fail")
-    assert assistant.message.startswith("The disk is full. The 3 of 8 trials")
+    assert re.match(r"The disk is full\. \S+ has 3 of 8 trials saved", assistant.message)
     assistant.run(after=3, then="crash")
     assert "crashed" in assistant.message
     assistant.click("details", "OK")
