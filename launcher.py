@@ -1,5 +1,7 @@
 """The `fairlab` command: joins the commands and the two windows."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -30,6 +32,8 @@ class Fairlab(click.Group):
 @click.pass_context
 def main(context: click.Context) -> None:
     """Run two fairness experiments and fit their models. With no command, opens the launcher."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected on Windows, it cannot hold every script.
+        sys.stdout.reconfigure(errors="backslashreplace")
     if context.invoked_subcommand is None:
         from experiment.gui.application import application
 
@@ -42,22 +46,9 @@ def main(context: click.Context) -> None:
         app.exec_()
 
 
-for command in (
-    fit,
-    simulate,
-    recover,
-    power,
-    view,
-    report,
-    stats,
-    demo,
-    new,
-    run,
-    resume,
-    timing,
-    *day.COMMANDS,
-    compile_models,
-):
+RUNNING = (demo, new, run, resume, timing, *day.COMMANDS)
+ANALYSING = (fit, view, report, stats, simulate, recover, power, compile_models)
+for command in (*RUNNING, *ANALYSING):
     main.add_command(command)
 
 if __name__ == "__main__":
