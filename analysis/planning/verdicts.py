@@ -13,8 +13,8 @@ FEW_PEOPLE = 50
 NOTABLE_CORRELATION = 0.3
 _PARAMETER_VERDICTS = {
     "good": f"This design can tell people apart on these parameters (rank correlation {GOOD} or more)",
-    "rough": f"It tells these only roughly ({ROUGH} to {GOOD}), so correlations with them will come out too weak",
-    "poor": f"It cannot tell these (under {ROUGH}). Do not interpret one person's value, or correlate it",
+    "rough": f"This design tells these only roughly ({ROUGH} to {GOOD}), which weakens any correlation with them",
+    "poor": f"This design cannot tell these (under {ROUGH}). Do not interpret one person's value, or correlate it",
     "not varied": "These were the same for everyone, so they have no correlation",
 }
 
@@ -65,7 +65,7 @@ def on_models(recovery: Recovery) -> list[Text]:
         Text(f"{criterion} finds the model behind one person's data:{''.join(lines)}"),
         Text(f"{summed} picks the wrong model: {'; '.join(lost)}. Its win would not rule the other out.", "warning")
         if lost
-        else Text(f"{summed} picks the right model in every case."),
+        else Text(f"{summed} picked the right model each time, in one sample from each model."),
     ]
 
 
