@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from joblib import parallel_config
-from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QLineEdit, QPushButton, QSpinBox
 
 from analysis.gui.viewer import Viewer
@@ -111,7 +110,7 @@ def test_the_planning_tab_on_a_study_with_no_data(make_study, qtbot, monkeypatch
     window = viewer.open(study.folder)
     view = window.views["Planning"]
     buttons = {button.text(): button for button in view.findChildren(QPushButton)}
-    settings, models, sizes = view.findChildren(QLineEdit, options=Qt.FindDirectChildrenOnly)
+    settings, models, sizes = (line for line in view.findChildren(QLineEdit) if line.placeholderText())
     _, people, each, runs = view.findChildren(QSpinBox)
 
     def press(button):
