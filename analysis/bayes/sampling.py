@@ -21,10 +21,13 @@ with warnings.catch_warnings(action="ignore", category=FutureWarning):  # ArviZ 
     from nutpie.compiled_pyfunc import from_pyfunc
 
 CHAINS = 4
+TUNING_DRAWS = 300
 KEPT_DRAWS = 1000
-TARGET_ACCEPTANCE = (0.88, 0.97, 0.995, 0.999)
-MOST_ATTEMPTS = 4
+TARGET_ACCEPTANCE = (0.88, 0.96, 0.995, 0.999)
+MOST_ATTEMPTS = 5
 MOST_THINNING = 4
+LOOK_EVERY = 15
+"""Waits of a tenth of a second between looks for a divergence, each of which copies the trace."""
 Report = Callable[[int, float], None]
 """Called with an attempt's number, from 1, and the share of it that is done."""
 
@@ -58,6 +61,10 @@ class Chains:
         return bool(self.r_hat.max() <= MOST_R_HAT and self.ess.min() >= LEAST_ESS and self.bfmi >= LEAST_BFMI)
 
 
+class _Diverged(Exception):
+    """One divergence fails an attempt, so it need not be finished."""
+
+
 @dataclass(frozen=True)
 class _Target:
     log_density: Callable[[np.ndarray], tuple[float, np.ndarray]]
@@ -69,25 +76,32 @@ def sample_group(
     prepared: Prepared, n_people: int, priors: np.ndarray, pooled: bool, seed: int, report: Report
 ) -> Chains:
     """Divergences call for smaller steps and poor mixing for longer chains. The last attempt stands, passed or not."""
+
+    def sketched(rows: np.ndarray) -> _Target:
+        people = np.concatenate(rows[:, :: 1 + rows.shape[1] // 200, hierarchy.POPULATION_ROWS :])
+        return _hierarchy(prepared, priors, hierarchy.sketch_from(people, prepared, priors))
+
     if pooled:
         blank = hierarchy.Sketch(np.zeros((n_people, len(priors))), np.zeros((n_people, len(priors), len(priors))))
-        rows = _sample(_hierarchy(prepared, priors, blank), PILOT, seed, lambda share: report(1, 0))[0]
+        target = sketched(_sample(_hierarchy(prepared, priors, blank), PILOT, seed, lambda share: report(1, 0))[0])
     else:
         target = _Target(lambda point: unpooled(point, prepared, priors), np.copy, (n_people, len(priors)))
-    caution, thinning = 0, 1
+    # With many people someone nearly always has a cliff in their likelihood, so a population starts more carefully.
+    caution, thinning = int(pooled), 1
     for attempt in range(1, MOST_ATTEMPTS + 1):
-        if pooled:
-            people = np.concatenate(rows[:, :: 1 + rows.shape[1] // 200, hierarchy.POPULATION_ROWS :])
-            target = _hierarchy(prepared, priors, hierarchy.sketch_from(people, prepared, priors))
         settings = Settings(
-            300 + 200 * (attempt - 1), KEPT_DRAWS * thinning, TARGET_ACCEPTANCE[caution], cores=None if pooled else 1
+            TUNING_DRAWS, KEPT_DRAWS * thinning, TARGET_ACCEPTANCE[caution], cores=None if pooled else 1
         )
-        rows, statistics = _sample(target, settings, seed + attempt, partial(report, attempt))
+        can_retry = attempt < MOST_ATTEMPTS and caution + 1 < len(TARGET_ACCEPTANCE)
+        try:
+            rows, statistics = _sample(target, settings, seed + attempt, partial(report, attempt), can_retry)
+        except _Diverged:
+            caution += 1
+            continue
         chains = _diagnosed(rows, statistics, thinning)
-        if chains.mixed and not chains.diverging.any():
+        if chains.mixed or thinning == MOST_THINNING:
             break
-        caution += bool(chains.diverging.any())
-        thinning = min(thinning * (1 if chains.mixed else 2), MOST_THINNING)
+        target, thinning = sketched(rows) if pooled else target, 2 * thinning
     return chains
 
 
@@ -100,7 +114,7 @@ def _hierarchy(prepared: Prepared, priors: np.ndarray, sketch: hierarchy.Sketch)
 
 
 def _sample(
-    target: _Target, settings: Settings, seed: int, report: Callable[[float], None]
+    target: _Target, settings: Settings, seed: int, report: Callable[[float], None], give_up: bool = False
 ) -> tuple[np.ndarray, xr.Dataset]:
     size, drawn = target.shape[0] * target.shape[1], [0]
     counter = count(1)
@@ -120,12 +134,17 @@ def _sample(
     sampler = nutpie.sample(
         model, chains=CHAINS, seed=seed, blocking=False, progress_bar=False, save_warmup=False, **vars(settings)
     )
-    trace = None
+    trace, waits = None, count(1)
     try:
         while trace is None:
             report(drawn[0] / (CHAINS * (settings.tune + settings.draws)))  # Cancel raises from here.
             with suppress(TimeoutError):
                 trace = sampler.wait(timeout=0.1)
+            if give_up and (trace is not None or next(waits) % LOOK_EVERY == 0):
+                with warnings.catch_warnings(action="ignore"):  # ArviZ finds so few draws suspicious.
+                    so_far = sampler.inspect() if trace is None else trace
+                if "sample_stats" in so_far and so_far.sample_stats["diverging"].any():
+                    raise _Diverged
     finally:
         if trace is None:
             sampler.cancel()
