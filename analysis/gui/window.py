@@ -29,6 +29,7 @@ from analysis.shown import Savable, ShownPage, Summary
 from analysis.tabs import TABS, Action, FieldValue
 from experiment.files import DESIGN_NAME
 from experiment.gui.application import show_error
+from experiment.gui.widgets import run_dialog
 from experiment.gui.worker import Worker
 
 JOBS = "analysis.window_jobs"
@@ -258,7 +259,7 @@ class AnalysisWindow(QWidget):
 
         set_ending(kinds)
         dialog.filterSelected.connect(set_ending)
-        return Path(dialog.selectedFiles()[0]) if dialog.exec_() else None
+        return Path(dialog.selectedFiles()[0]) if run_dialog(dialog) else None
 
     def _do(self, job: str, *arguments: Any, done: Callable[[Any], None]) -> None:
         self.inputs.setEnabled(False)  # A new request would cancel this job unnoticed.

@@ -33,13 +33,13 @@ def new_study(parent: QWidget, beside: Path, opened: Callable[[Path], None]) -> 
         opened(Study.create(place.path(), preset_design(presets.currentData())).folder)
 
     intro = "A study is a folder with one design and its data. It starts as the published experiment."
-    FormDialog(parent, "New study", intro, {"&Experiment": presets, "&Folder": place}, "Make", make).exec_()
+    FormDialog(parent, "New study", intro, {"&Experiment": presets, "&Folder": place}, "Make", make).run()
 
 
 def open_study(parent: QWidget, near: Path, opened: Callable[[Path], None]) -> None:
     place = PathField(near, exists=True)
     intro = "Choose a study's folder: the one that holds design.toml."
-    FormDialog(parent, "Open a study", intro, {"&Folder": place}, "Open", lambda: opened(place.path())).exec_()
+    FormDialog(parent, "Open a study", intro, {"&Folder": place}, "Open", lambda: opened(place.path())).run()
 
 
 def merge(parent: QWidget, last: str, start: Callable[[Path], None]) -> None:
@@ -47,7 +47,7 @@ def merge(parent: QWidget, last: str, start: Callable[[Path], None]) -> None:
     intro = "Choose another booth's copy of this study, on a stick or a share. It is only read."
     FormDialog(
         parent, "Merge a booth", intro, {"&Folder": place}, "Merge", lambda: start(Study.open(place.path()).folder)
-    ).exec_()
+    ).run()
 
 
 def export(parent: QWidget, study: Study, start: Callable[[Path, str, bool], None]) -> None:
@@ -69,7 +69,7 @@ def export(parent: QWidget, study: Study, start: Callable[[Path, str, bool], Non
         "Writes the trials, the participants and the data dictionary. A withdrawal deletes exports inside the study."
     )
     fields = {"&Format": formats, "&To": place, "All": all_kinds}
-    FormDialog(parent, "Export", intro, fields, "Export", begin).exec_()
+    FormDialog(parent, "Export", intro, fields, "Export", begin).run()
 
 
 def pilot(parent: QWidget, study: Study, start: Callable[[list[str]], None], preview: bool = False) -> None:
@@ -100,7 +100,7 @@ def pilot(parent: QWidget, study: Study, start: Callable[[list[str]], None], pre
         else "A pilot is for trying things out. It is kept apart and enters no result. For a real person, use Start."
     )
     fields = {"&Start at": starts, "&Condition": conditions, **switches}
-    FormDialog(parent, "Preview" if preview else "Pilot", intro, fields, "Run", begin).exec_()
+    FormDialog(parent, "Preview" if preview else "Pilot", intro, fields, "Run", begin).run()
 
 
 def note(parent: QWidget, study: Study, session: Standing) -> None:
@@ -112,7 +112,7 @@ def note(parent: QWidget, study: Study, session: Standing) -> None:
     def save() -> None:
         amend.set_note(study, session.participant, text.toPlainText())
 
-    FormDialog(parent, f"Note on {session.participant}", intro, {"&Note": text}, "&Save", save).exec_()
+    FormDialog(parent, f"Note on {session.participant}", intro, {"&Note": text}, "&Save", save).run()
 
 
 def exclude(parent: QWidget, study: Study, session: Standing) -> None:
@@ -126,7 +126,7 @@ def exclude(parent: QWidget, study: Study, session: Standing) -> None:
     def save() -> None:
         amend.exclude(study, session.participant, reason.text())
 
-    FormDialog(parent, f"Exclude {session.participant}", intro, {"&Reason": reason}, "Exclude", save).exec_()
+    FormDialog(parent, f"Exclude {session.participant}", intro, {"&Reason": reason}, "Exclude", save).run()
 
 
 def correct_id(parent: QWidget, study: Study, session: Standing) -> None:
@@ -136,9 +136,7 @@ def correct_id(parent: QWidget, study: Study, session: Standing) -> None:
     def save() -> None:
         amend.correct_id(study, session.participant, corrected.text())
 
-    FormDialog(
-        parent, f"Correct the ID {session.participant}", intro, {"Right &ID": corrected}, "Correct", save
-    ).exec_()
+    FormDialog(parent, f"Correct the ID {session.participant}", intro, {"Right &ID": corrected}, "Correct", save).run()
 
 
 def withdraw(parent: QWidget, session: Standing, start: Callable[[], None]) -> None:
@@ -153,4 +151,4 @@ def withdraw(parent: QWidget, session: Standing, start: Callable[[], None]) -> N
             raise UserError(f"Type {session.participant} to confirm that this is the right person.")
         start()
 
-    FormDialog(parent, f"Withdraw {session.participant}", intro, {"&Type the ID": typed}, "Delete", begin).exec_()
+    FormDialog(parent, f"Withdraw {session.participant}", intro, {"&Type the ID": typed}, "Delete", begin).run()

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PyQt5.QtCore import QSize, Qt
-from PyQt5.QtGui import QWheelEvent
+from PyQt5.QtCore import QSize, Qt, QUrl
+from PyQt5.QtGui import QImage, QTextDocument, QWheelEvent
 from PyQt5.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -56,14 +56,24 @@ def row(*widgets: QWidget | None) -> QHBoxLayout:
 def labelled(text: str, field: QWidget) -> tuple[QLabel, QWidget]:
     label = QLabel(text)
     label.setBuddy(field)
-    label.setContentsMargins(0, 0, 3, 0)  # Qt measures an underlined letter too narrow, and cuts off the last one.
+    label.setMinimumWidth(label.sizeHint().width() + 3)  # Qt measures too narrow when a letter is underlined.
     return label, field
+
+
+def run_dialog(dialog: QDialog) -> bool:
+    """Whether it was accepted.
+
+    After a bare `exec_`, Python's garbage collector may delete the dialog while Qt is sending it events, which crashes.
+    """
+    accepted = bool(dialog.exec_())
+    dialog.deleteLater()
+    return accepted
 
 
 def tell(parent: QWidget, text: str) -> None:
     box = QMessageBox(QMessageBox.Information, "Fairlab", text, QMessageBox.Ok, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.exec_()
+    run_dialog(box)
 
 
 def confirm(parent: QWidget, text: str, yes: str) -> bool:
@@ -72,7 +82,7 @@ def confirm(parent: QWidget, text: str, yes: str) -> bool:
     box.setTextFormat(Qt.TextFormat.PlainText)
     agree = box.addButton(yes, QMessageBox.DestructiveRole)
     box.setDefaultButton(QMessageBox.Cancel)
-    box.exec_()
+    run_dialog(box)
     return box.clickedButton() is agree
 
 
@@ -82,12 +92,22 @@ def show_page(parent: QWidget, title: str, page: Path) -> None:
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     browser.setHtml(page.read_text(encoding="utf-8"))
+    _smooth_pictures(browser.document(), dialog.devicePixelRatioF())  # type: ignore[arg-type]
     buttons.rejected.connect(dialog.reject)
     column = QVBoxLayout(dialog)
     column.addWidget(browser)
     column.addWidget(buttons)
     dialog.resize((dialog.screen().availableSize() * 0.9).boundedTo(QSize(1000, 900)))  # type: ignore[union-attr]
     dialog.open()
+
+
+def _smooth_pictures(document: QTextDocument, pixel_ratio: float) -> None:
+    """Qt would shrink them by dropping pixels, which breaks up their lettering."""
+    kind = QTextDocument.ResourceType.ImageResource
+    for picture in (each.toImageFormat() for each in document.allFormats() if each.isImageFormat()):
+        name, width = QUrl(picture.name()), round(picture.width() * pixel_ratio)
+        image = QImage(document.resource(kind, name))
+        document.addResource(kind, name, image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation))
 
 
 class SteadyChoice(QComboBox):
@@ -143,6 +163,9 @@ class FormDialog(QDialog):
             form.addRow(name, row(field, field.browse) if isinstance(field, PathField) else row(field))
         form.addRow(self.mistake)
         form.addRow(self.buttons)
+
+    def run(self) -> None:
+        run_dialog(self)
 
     def accept(self) -> None:
         try:

@@ -19,7 +19,7 @@ from experiment.gui.application import show_error
 from experiment.gui.design_form import DesignForm
 from experiment.gui.task_actions import TaskActions
 from experiment.gui.view import LauncherView
-from experiment.gui.widgets import confirm, tell
+from experiment.gui.widgets import confirm, run_dialog, tell
 from experiment.gui.worker import Worker
 from experiment.machine import state_folder
 from experiment.merge import Merged
@@ -125,7 +125,7 @@ class Launcher(LauncherView):
         self._preferences.sync()
         self.setWindowTitle(str(self._opened.folder))
         self.heading.setText(self._opened.folder.name)
-        self.participant.setModified(False)
+        self.participant.setText("")
         self.roster.display([])
         self.say("Seat the participant, check the ID, and press Start.")
         self.refresh()
@@ -181,7 +181,7 @@ class Launcher(LauncherView):
             )
             self._design_problem = ""
         except UserError as error:
-            self._design_problem = str(error)
+            self._design_problem = f"{error}\nOnce that is mended, press F5."
             self.sample.clear()
         if self._design_problem or had_problem:
             self.say(self._design_problem or "The design is in order again.", bool(self._design_problem))
@@ -212,7 +212,7 @@ class Launcher(LauncherView):
     def _edit_design(self) -> None:
         self.refresh()
         has_data = any(each.kind == "real" and each.folder for each in self.roster.sessions)
-        if DesignForm(self, self.study, has_data, self.tasks.preview).exec_():
+        if run_dialog(DesignForm(self, self.study, has_data, self.tasks.preview)):
             self.say("The design is saved.")
         self.refresh()
 

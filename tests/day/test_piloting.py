@@ -1,3 +1,4 @@
+from PyQt5 import sip
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QApplication, QTextBrowser
 
@@ -47,3 +48,10 @@ def test_a_typed_path_replaces_the_suggested_one(make_study, assistant_at, qtbot
     study, assistant = make_study("rewards-3"), assistant_at()
     assistant.click("open", type_path)
     assert assistant.window.study.folder == study.folder
+
+
+def test_qt_and_not_the_garbage_collector_deletes_a_closed_form(make_study, assistant_at):
+    """The collector could strike while Qt was handing the focus back from the form, and crash the launcher."""
+    forms, assistant = [], assistant_at(make_study("rewards-3"))
+    assistant.click("design", lambda form: (forms.append(form), form.reject()))
+    assert sip.isdeleted(forms[0]) or not sip.ispyowned(forms[0])
