@@ -21,6 +21,8 @@ def verdict(analysis: Analysis, best: Model | None) -> list[Item]:
         return [why_unfitted(analysis, "best")]
     table, parameters = analysis.comparison, analysis.fits.parameters(best)
     sentence = f"Best by AIC: {standing(table, bool(analysis.fits.unavailable))}"
+    if table.delta_bic[0] >= CLOSE_AIC:
+        sentence += f". BIC prefers {table.model[table.delta_bic.idxmin()]}"
     values = ", ".join(f"{name} {value:.3g}" for name, value in parameters.median().items())
     if analysis.person is None:
         flagged = (_rows(analysis, best)["flags"] != "").sum()

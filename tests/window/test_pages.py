@@ -44,6 +44,14 @@ def test_models_under_two_apart_are_a_tie(behind, words):
     assert models.standing(comparison, others_unavailable=True).startswith(words)
 
 
+def test_the_verdict_says_when_bic_disagrees():
+    analysis = Analysis(Request(REFERENCE / "rewards-1.csv"), silent)
+    best, table = analysis.fitted_model(), analysis.comparison
+    for behind, says_so in ((1.9, False), (2, True)):
+        table["delta_bic"] = [behind, 0, 9, 9]
+        assert (f"BIC prefers {table.model[1]}." in models.verdict(analysis, best)[0].text) == says_so
+
+
 def test_a_curve_is_the_mean_of_peoples_means():
     trials = reference("rewards-1").query("condition == 'advantageous' and iteration == 3 and split == 0.8")
     by_person = trials.groupby("participant").rewardingness.mean()
