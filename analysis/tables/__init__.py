@@ -1,5 +1,7 @@
 """Reading a study, a session's folder or anybody's trial table into a checked Dataset."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -30,10 +32,8 @@ def load(path: Path, options: TableOptions | None = None, progress: Progress = s
     elif path.name in (DESIGN_NAME, LOG_NAME):
         raise UserError(f"{path} is not a trial table. Choose the folder that holds it.")
     else:
-        try:
+        with _naming(path):
             task, trials, people, notes = _read_table(path, options, progress)
-        except UserError as error:
-            raise UserError(f"{path}: {error}") from error
     people, left_aside = _choose(people, options)
     trials = trials[trials.participant.isin(people.participant)]
     trials = trials.drop(
@@ -48,7 +48,16 @@ def load(path: Path, options: TableOptions | None = None, progress: Progress = s
 
 def header(path: Path, options: TableOptions) -> list[str]:
     """A table's own names for its columns."""
-    return [name for name in _cells(path, options).columns if name]
+    with _naming(path):
+        return [name for name in _cells(path, options).columns if name]
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from error
 
 
 def _cells(path: Path, options: TableOptions) -> pd.DataFrame:
