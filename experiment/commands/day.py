@@ -96,6 +96,7 @@ def note(study: "Study", participant: str, text: str) -> None:
     from experiment.amend import set_note
 
     set_note(study, participant, text)
+    click.echo(f"The note on {participant} is saved.")
 
 
 @click.command()
@@ -111,6 +112,7 @@ def exclude(study: "Study", participant: str, reason: str, undo: bool) -> None:
         amend.include(study, participant)
     else:
         amend.exclude(study, participant, reason)
+    click.echo(f"{participant} is {'back in' if undo else 'left out of'} the analyses.")
 
 
 @click.command("correct-id")
@@ -122,6 +124,7 @@ def correct_id(study: "Study", participant: str, corrected: str) -> None:
     from experiment import amend
 
     amend.correct_id(study, participant, corrected)
+    click.echo(f"{participant} is now {corrected}.")
 
 
 @click.command("accept-design")
