@@ -2,41 +2,82 @@
 
 import hashlib
 import inspect
+import itertools
+import pickle
+import secrets
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import config, sigutils
-from numba.core.caching import FunctionCache
+from numba.core import serialize, sigutils
+from numba.core.bytecode import FunctionIdentity
+from numba.core.caching import NullCache
 from numba.core.ccallback import CFunc
+from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
+
+# Numba tells symbols apart by counters that start afresh in each process. Code that two processes compiled for the
+# two tasks could then share a name, and a third process that loads both would run one in place of the other.
+FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 @cache
 def cache_folder(package: Path = Path(__file__).parent) -> Path:
-    """Named after all the code that may be compiled in, since numba notices edits only to a function's own file."""
+    """Named after the compiler and all the code that may be compiled in."""
     sources = sorted({*Path(__file__).parent.rglob("*.py"), *package.glob("*.py")})
-    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
-    return user_cache_path("fairlab", appauthor=False) / digest[:16]
+    code = b"".join(source.read_bytes() for source in sources)
+    return user_cache_path("fairlab", appauthor=False) / _digest(f"{sys.version} {numba.__version__}".encode() + code)
 
 
-class _Cache(FunctionCache):
+def keep(path: Path, content: bytes) -> None:
+    """A folder that cannot be written to only costs the next process a compilation."""
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(_digest(content).encode() + b"\n" + content)
+
+
+def kept(path: Path) -> bytes | None:
+    """None for a file that is absent, damaged or still being written."""
+    try:
+        digest, _, content = path.read_bytes().partition(b"\n")
+    except OSError:
+        return None
+    return content if digest == _digest(content).encode() else None
+
+
+class _Cache(NullCache):
+    """A file for each signature and processor.
+
+    Numba's own cache numbers its files through an index, so two processes that compile at once can swap their code.
+    It also crashes on a damaged file, and falls back to folders where an edit to a called function goes unnoticed.
+    """
+
     def __init__(self, function: Callable) -> None:
-        settings = vars(config)
-        before, settings["CACHE_DIR"] = settings["CACHE_DIR"], str(cache_folder(Path(inspect.getfile(function)).parent))
-        try:
-            super().__init__(function)
-        finally:
-            settings["CACHE_DIR"] = before
+        self.folder = cache_folder(Path(inspect.getfile(function)).parent)
+        self.name = f"{function.__module__}.{function.__qualname__}"
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        return self.folder / _digest(repr((self.name, signature, codegen.magic_tuple())).encode())
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if not (content := kept(self._path(sig, target_context.codegen()))):
+            return None
         # Numba would first load its whole compiler, and SciPy with it: a third of the start-up, and not needed.
         rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+        return CompileResult._rebuild(target_context, *pickle.loads(content))
+
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        if not cres.library.has_dynamic_globals:  # Addresses, as of a user's large array, end with this process.
+            keep(self._path(sig, cres.codegen), serialize.dumps(cres._reduce()))
 
 
 def compiled(function: Callable) -> Any:

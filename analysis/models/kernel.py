@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import register_jitable
 from numba.np.unsafe import ndarray as unsafe
 
-from analysis.models.caching import c_function, cache_folder
+from analysis.models.caching import c_function, cache_folder, keep, kept
 from analysis.models.cohort import LAYOUTS
 from analysis.models.lanes import INLINED, WIDTH, Lanes, Vector, inlined, intrinsic
 from analysis.models.model import Model
@@ -36,13 +36,13 @@ def kernel(model: Model, kind: Vector = Lanes) -> int:
     if kind != Lanes or model.file is None:
         return _compile(model, kind, _all_at_once).address
     needs_floats = cache_folder() / f"{model.rule.__module__}.floats"  # Finding that out again would take seconds.
-    if not needs_floats.exists():
+    if kept(needs_floats) is None:
         try:
             return _compile(model, kind, _all_at_once).address
         except Exception:  # If the rule itself is at fault, floats fail too, and say so more plainly.
             pass
     function = _compile(model, types.float64, _lane_by_lane)
-    needs_floats.touch()
+    keep(needs_floats, b"")
     return function.address
 
 
@@ -50,7 +50,7 @@ def kernel(model: Model, kind: Vector = Lanes) -> int:
 def _compile(model: Model, kind: types.Type, wrap: Callable) -> Any:
     layout, count = LAYOUTS[model.task], len(model.parameters)
     entry = wrap(model.rule, count, layout.actions - 1)
-    # Numba names cache files and symbols after the function, and would take all these closures for one.
+    # Cache files and symbols are named after the function, so all these closures would be taken for one.
     entry.__qualname__ = f"{model.rule.__module__.rpartition('.')[2]}_{model.rule.__name__}_{kind}"
     parameters = types.UniTuple(kind, count) if isinstance(kind, Vector) else kind
     pointed = parameters, numba.from_dtype(layout.record), kind, types.float64, numba.from_dtype(latent_record(model))
