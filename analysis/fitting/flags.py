@@ -8,18 +8,21 @@ from analysis.models import Cohort, Model
 from analysis.models.cohort import LAYOUTS
 from experiment.quality import LEAST_RESPONSE_RATE
 
+FEWEST_TRIALS_A_PARAMETER = 10
 ADVICE = {
     "no_answers": "No trial could be scored, so there is no fit. Check the session, and leave this person out.",
     "missing_data": "This person lacks {}, so this model has no fit. Compare without this model to keep them in.",
     "few_answers": "Under 80% of learning trials were answered. Leave this person out of group results.",
+    "few_trials": f"There are under {FEWEST_TRIALS_A_PARAMETER} scored trials for each parameter, so the model can fit "
+    "noise, and intervals and AIC are unreliable. Do not interpret the parameters.",
     "one_choice": "Every answer was the same, which any model can mimic. Do not interpret the parameters.",
     "not_finite": "The rule gave no finite likelihood at any parameters. Look for a log or a division of zero in it.",
     "like_guessing": "The model does no better than guessing, by AIC. Do not interpret its parameters, and check "
     "that the person understood the task.",
-    "at_bound": "The estimate of {} is at the edge of its range. Read that as 'this far or further', or fit with "
+    "at_bound": "At the edge of the allowed range: {}. Read such an estimate as 'this far or further', or fit with "
     "priors (--method map).",
-    "undetermined": "The data do not pin down {}: the 95% interval covers half the range or runs into a bound. "
-    "Report the interval, not the estimate, or fit with priors (--method map).",
+    "undetermined": "Not pinned down by the data: {}. Such a parameter's 95% interval covers half its range or runs "
+    "into a bound. Report the interval, not the estimate, or fit with priors (--method map).",
     "starts_disagree": "Hardly any of the search's starts reached this optimum, so it may be a fluke of these trials. "
     "The likelihood is the best found, but check the parameters against a fit with priors (--method map).",
     "not_converged": "The sampler did not pass its diagnostics, even with longer chains and smaller steps. Do not rely "
@@ -56,6 +59,7 @@ def fit_flags(model: Model, estimates: Estimates, priors_of: str | None) -> dict
     undetermined, fitted = wide | (open_ended & ~at_bound), estimates.n_trials > 0
     return {
         "not_finite": fitted & ~np.isfinite(estimates.nll),
+        "few_trials": fitted & (estimates.n_trials < FEWEST_TRIALS_A_PARAMETER * len(model.parameters)),
         "like_guessing": estimates.aic >= 2 * estimates.n_trials * np.log(LAYOUTS[model.task].actions),
         **{f"at_bound:{name}": at_bound[:, axis] for axis, name in enumerate(model.parameter_names)},
         **{f"undetermined:{name}": undetermined[:, axis] for axis, name in enumerate(model.parameter_names)},

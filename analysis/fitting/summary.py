@@ -1,6 +1,5 @@
 """A set of fits in words, for a terminal."""
 
-from collections import Counter
 from textwrap import fill
 
 import pandas as pd
@@ -19,8 +18,7 @@ _HEADINGS = {
 
 def summary(dataset: Dataset, fits: Fits, excluded: pd.DataFrame) -> str:
     """`excluded` has the `participant` and `reason` of those whom the comparison should leave out."""
-    absent = pd.concat([excluded, left_out(fits.table)]).drop_duplicates("participant")
-    comparison = compare(fits.table[~fits.table["participant"].isin(absent["participant"])])
+    comparison = compare(fits.table[~fits.table["participant"].isin(excluded["participant"])])
     parts = ["\n".join(dataset.notes), _comparison(comparison)]
     if len(dataset.people) == 1:
         best = fits.table.sort_values("aic").iloc[0]
@@ -30,10 +28,17 @@ def summary(dataset: Dataset, fits: Fits, excluded: pd.DataFrame) -> str:
         )
         parts.append(_listed("Flags", explain(best["flags"])))
     else:
-        parts.append(_listed("Flags (the table has each person's)", _flag_counts(fits.table["flags"])))
-    parts.append(_listed("Left out of the comparison", [f"{who}: {why}" for who, why in absent.to_numpy()]))
-    parts.append(_listed("Not fitted", [f"{name}: {why}" for name, why in fits.unavailable.items()]))
-    return "\n\n".join(filter(None, parts))
+        parts.append(flag_counts(fits))
+    return "\n\n".join(filter(None, [*parts, *omissions(fits, excluded)]))
+
+
+def omissions(fits: Fits, excluded: pd.DataFrame) -> list[str]:
+    """A paragraph on the people and one on the models that a comparison lacks, each empty if there are none."""
+    absent = pd.concat([excluded, left_out(fits.table)]).drop_duplicates("participant")
+    return [
+        _listed("Left out of the comparison", [f"{who}: {why}" for who, why in absent.to_numpy()]),
+        _listed("Not fitted", [f"{name}: {why}" for name, why in fits.unavailable.items()]),
+    ]
 
 
 def _comparison(table: pd.DataFrame) -> str:
@@ -45,12 +50,14 @@ def _comparison(table: pd.DataFrame) -> str:
     return f"Models compared on {people} {'person' if people == 1 else 'people'} and {trials} scored trials:\n{text}"
 
 
-def _flag_counts(cells: pd.Series) -> list[str]:
-    counts = Counter(code for cell in cells for code in {flag.partition(":")[0] for flag in cell.split("; ") if flag})
-    return [
-        f"{code}, {count} of {len(cells)} fits. {explain(f'{code}:a named parameter')[0]}"
-        for code, count in sorted(counts.items())
+def flag_counts(fits: Fits) -> str:
+    cells = fits.table["flags"]
+    flags = cells[cells != ""].str.split("; ").explode()
+    lines = [
+        f"{code}, {same.index.nunique()} of {len(cells)} fits. {explain('; '.join(sorted(set(same))))[0]}"
+        for code, same in flags.groupby(flags.str.replace(":.*", "", regex=True).to_numpy())
     ]
+    return _listed("Flags (the table has each person's)", lines)
 
 
 def _listed(title: str, lines: list[str]) -> str:

@@ -52,10 +52,14 @@ def why_unavailable(model: Model, trials: pd.DataFrame) -> str:
     lacks = lacking(model, trials)
     absent = [name for name in lacks if name not in trials or (len(lacks) and lacks[name].all())]
     if absent:
-        return f"It needs {' and '.join(absent)}, which the data do not give."
+        return f"It needs {_in_words(absent)}, which the data do not give."
     if len(lacks) and lacks.any(axis=1).all():
-        return f"It needs {' and '.join(lacks.columns[lacks.any()])} on every answered trial, and nobody has that."
+        return f"It needs {_in_words(list(lacks.columns[lacks.any()]))} on every answered trial, and nobody has that."
     return ""
+
+
+def _in_words(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def with_pays(task: TaskName, trials: pd.DataFrame) -> pd.DataFrame:

@@ -19,7 +19,9 @@ from analysis.models.model import Model
 from conditions.columns import OFFER_LEVELS, TRIAL_COLUMNS, TaskName
 from conditions.errors import UserError
 
-_FITS_COLUMNS = {"participant", "condition", "model", "n_trials", "nll", "aic", "bic", "flags", "waic", "r_hat", "ess"}
+_FITS_COLUMNS = {
+    "participant", "condition", "model", "n_trials", "nll", "aic", "bic", "flags", "waic", "p_waic", "r_hat", "ess",
+}  # fmt: skip
 
 _COLUMN_OF = {name: name for name in ("split", "expected_total", "warmth", "competence", "offer")} | {
     "level": "offer_level", "teacher_choice": "teacher_reject",

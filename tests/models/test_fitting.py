@@ -102,6 +102,19 @@ def test_someone_who_always_accepts_gets_no_confident_number(reference, as_datas
         assert "at_bound" in flags or "undetermined" in flags
 
 
+def test_few_trials_for_the_number_of_parameters_are_flagged(reference, as_dataset):
+    trials = only(reference["ultimatum-1"], ["001"]).trials.query("phase == 'learning'").dropna(subset="reject")
+    flags = flags_of(fit(as_dataset(trials.head(30))), "001")
+    assert {model for model, cell in flags.items() if "few_trials" not in cell} == {"static_preference", "basic_rl"}
+
+
+@pytest.mark.filterwarnings("error")
+def test_people_who_never_reached_the_learning_trials_get_empty_rows(reference, as_dataset):
+    table = fit(as_dataset(reference["ultimatum-1"].trials.query("phase == 'baseline'"))).table
+    assert set(table["flags"]) == {"no_answers"}
+    assert table.nll.isna().all()
+
+
 def test_a_clear_fit_has_no_flags(reference_fits):
     assert flags_of(reference_fits["ultimatum-2"], "003")["static_preference"] == ""
 
