@@ -91,6 +91,10 @@ def _shown(page: Page, scale: float, progress: Progress) -> ShownPage:
     def worded(item: Item) -> Item:
         return replace(item, text=_in_window_terms(item.text)) if isinstance(item, Text) else item
 
+    def has_content(item: Item) -> bool:
+        return not isinstance(item, Table) or item.shown or not item.frame.empty
+
+    page = [Section(each.title, list(filter(has_content, each.items))) for each in page]
     sections = blocks([Section(each.title, list(map(worded, each.items))) for each in page], keep, MOST_ROWS)
     parts: Any = TEMPLATES.get_template("page.html").module
     html = f"<style>{parts.style()}</style>{parts.sections(sections, links=True)}"
