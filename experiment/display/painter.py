@@ -12,7 +12,8 @@ from conditions.settings import Display
 from stimuli.pictures import load_picture
 from stimuli.screens import BLACK, WHITE, Box, Element, Picture, Screen, Text
 
-_KEPT_ELEMENTS = 150
+_KEPT = {Picture: 12, Text: 100, Box: 60}
+"""Enough for a block, so that memory does not grow with the session."""
 _PATCH_SIDE = 0.08
 
 
@@ -22,12 +23,12 @@ class Painter:
         self._width_px, self._height_px = (int(pixels) for pixels in window.size)
         # On a Retina screen PsychoPy lays text out in points, of which there are half as many as pixels.
         self._height_pt = self._height_px / (2 if window.useRetina else 1)
-        self._built: OrderedDict[Element, Any] = OrderedDict()
+        self._built: dict[type, OrderedDict[Element, Any]] = {kind: OrderedDict() for kind in _KEPT}
         self.prepare((self._patch(True), self._patch(False)))
 
     def prepare(self, screen: Screen) -> None:
         """A first draw is slow, so new elements get one here, into the hidden buffer."""
-        new = [element for element in screen if element not in self._built]
+        new = [element for element in screen if element not in self._built[type(element)]]
         for element in screen:
             self._stimulus(element)
         if new:
@@ -48,12 +49,13 @@ class Painter:
         return Box(left + _PATCH_SIDE / 2, 0.5 - _PATCH_SIDE / 2, _PATCH_SIDE, _PATCH_SIDE, WHITE if lit else BLACK)
 
     def _stimulus(self, element: Element) -> Any:
-        if element not in self._built:
-            self._built[element] = self._build(element)
-            if len(self._built) > _KEPT_ELEMENTS:
-                self._built.popitem(last=False)
-        self._built.move_to_end(element)
-        return self._built[element]
+        built = self._built[type(element)]
+        if element not in built:
+            built[element] = self._build(element)
+            if len(built) > _KEPT[type(element)]:
+                built.popitem(last=False)
+        built.move_to_end(element)
+        return built[element]
 
     def _build(self, element: Element) -> Any:
         match element:
