@@ -39,7 +39,7 @@ def to_natural(free: np.ndarray, priors: np.ndarray) -> np.ndarray:
 
 
 @inlined
-def _link(free: float, prior: Any) -> tuple[float, float]:
+def _link(free: Any, prior: Any) -> tuple[float, float]:
     """The natural value and its derivative."""
     if prior.family == BETA:
         unit = 1 / (1 + math.exp(-free))
@@ -50,7 +50,7 @@ def _link(free: float, prior: Any) -> tuple[float, float]:
 
 
 @inlined
-def log_prior(free: float, prior: Any) -> tuple[float, float]:
+def log_prior(free: Any, prior: Any) -> tuple[float, float]:
     """With the change of scale allowed for, and its derivative."""
     a, b = prior.a, prior.b
     if prior.family == BETA:

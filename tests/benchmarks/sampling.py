@@ -13,6 +13,7 @@ from dataclasses import replace
 from itertools import count
 
 import numpy as np
+from scipy.stats import iqr
 
 from analysis.bayes import hierarchy, sampling
 from analysis.bayes.cohort_fit import sample_cohort
@@ -156,13 +157,13 @@ def effort():
     )
 
 
-def posterior():
+def posterior(*only):
     import arviz
     import jax
     from numpyro.infer import MCMC, NUTS
 
     trials = cohort(12).query("condition == 'disadvantageous'")
-    for pooled in (False, True):
+    for pooled in (kind == "pooled" for kind in only or ("unpooled", "pooled")):
         ours = sample_cohort(MODEL, trials, PRESET, pooled, silent)
         kernel = NUTS(numpyro_model(by_picture(trials), pooled), target_accept_prob=0.9)
         theirs = MCMC(kernel, num_warmup=500, num_samples=4000, progress_bar=False)
@@ -179,11 +180,11 @@ def posterior():
                 errors += list(
                     difference / np.hypot(*(arviz.mcse(arviz.convert_to_dataset(each)).x.to_numpy() for each in both))
                 )
-                ratios += list(both[0].std(axis=(0, 1)) / both[1].std(axis=(0, 1)))
+                ratios += list(iqr(both[0], axis=(0, 1)) / iqr(both[1], axis=(0, 1)))
         print(
             f"{'Pooled' if pooled else 'Unpooled'}, {len(gaps)} parameters: means within {np.abs(gaps).max():.3f} SD, "
             f"{np.abs(errors).max():.1f} Monte Carlo errors (RMS {np.sqrt(np.mean(np.square(errors))):.2f}); "
-            f"SD ratios {min(ratios):.2f} to {max(ratios):.2f}.\n{ours.verdict}",
+            f"ratios of interquartile ranges {min(ratios):.2f} to {max(ratios):.2f}.\n{ours.verdict}",
             flush=True,
         )
 
