@@ -12,6 +12,7 @@ from analysis import fitting
 from analysis.bayes.posterior import Posterior
 from analysis.bayes.saved import posterior_of, write
 from analysis.dataset import Dataset
+from analysis.fitting.summary import flag_counts, omissions
 from analysis.models import Model, learning_trials
 from analysis.page import Table, save_item
 from experiment.files import check_output
@@ -68,6 +69,10 @@ def compare(posteriors: Sequence[Posterior], participants: pd.Series) -> pd.Data
 
 def save_details(fits: BayesianFits, dataset: Dataset, excluded: pd.DataFrame, out: Path) -> str:
     """Beside `out`: the draws, the WAIC of each model and trial, and the populations. Returns the fits in words."""
+    if not fits.posteriors:
+        return "\n\n".join(
+            filter(None, ["Nobody could be fitted, so nothing was sampled.", *omissions(fits, excluded)])
+        )
     folder = out.with_name(f"{out.stem}-bayes")
     trials = learning_trials(dataset.task, dataset.trials)
     by_trial = trials.filter(["participant", "condition", "kind", "block", "trial", "iteration"]).convert_dtypes()
@@ -83,12 +88,15 @@ def save_details(fits: BayesianFits, dataset: Dataset, excluded: pd.DataFrame, o
         check_output(path := folder / f"{posterior.model.name}.nc")
         write(posterior, path)
     pooling = "People are pooled, with a population for each condition." if populations else "Nobody is pooled."
+    pooled = {who for each in fits.posteriors if each.pooled for who in each.people.index}
+    if count := excluded["participant"].isin(pooled).sum():
+        pooling += f"\nThe populations include the excluded ({count}). `fairlab stats --hierarchy` fits without them."
     parts = [
         "\n".join([*dataset.notes, pooling]),
         "\n".join(fill(each.verdict, 100, subsequent_indent="  ") for each in fits.posteriors),
         "" if comparison.empty else comparison.to_string(index=False, float_format="{:.1f}".format, na_rep=""),
-        "\n".join(f"Fitted but not compared: {who}, {why}" for who, why in excluded.to_numpy()),
-        "\n".join(f"Not fitted: {name}. {why}" for name, why in fits.unavailable.items()),
+        flag_counts(fits),
+        *omissions(fits, excluded),
         f"Wrote the draws and their tables in {folder}",
     ]
     return "\n\n".join(filter(None, parts))

@@ -11,6 +11,7 @@ from analysis.bayes.posterior import Posterior
 from analysis.dataset import Dataset
 from analysis.models import Model, learning_trials, pack
 from analysis.models.columns import lacking, needed_columns
+from conditions.errors import UserError
 from experiment.files import DESIGN_NAME, replacing
 from experiment.machine import state_folder
 from experiment.progress import Progress
@@ -22,7 +23,10 @@ GROUPS = ("posterior", "sample_stats", "summary")
 
 def posterior_of(dataset: Dataset, model: Model, pooled: bool, progress: Progress) -> Posterior:
     """The saved one of just these people, or else a new one, which is saved."""
-    from analysis.bayes.cohort_fit import sample_cohort  # nutpie is slow to import.
+    try:
+        from analysis.bayes.cohort_fit import sample_cohort  # nutpie is slow to import.
+    except OSError as error:  # ArviZ writes to the user's cache folder as it is imported.
+        raise UserError(f"Bayesian fits need a cache folder that can be written to. {error}") from error
 
     trials = fittable_trials(dataset, model)
     prints = _fingerprints(model, trials, dataset.preset)

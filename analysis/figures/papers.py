@@ -65,8 +65,8 @@ def dots_figure(panels: Mapping[str, pd.Series], dataset: Dataset) -> Figure:
             axes.plot(x, own, "o", color=colours[condition], alpha=0.5, markersize=3.5, markeredgewidth=0)
             axes.errorbar(place, own.mean(), own.sem(), color="black", marker="_", markersize=18, capsize=3, zorder=3)
         names = [f"{condition_label(condition)}\n(n = {len(own)})" for condition, own in groups]
-        axes.set_xticks(range(len(groups)), names, size=7.5)
-        axes.set(ylabel=label, xlim=(-0.5, len(groups) - 0.5))
+        axes.set_xticks(range(len(groups)), names, size=7)
+        axes.set(ylabel=label, xlim=(-0.4, len(groups) - 0.6))
         if values.min() < 0:
             axes.axhline(0, **ZERO_LINE)
     return figure

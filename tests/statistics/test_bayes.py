@@ -163,3 +163,14 @@ def test_the_rows_on_waic_run_after_sampling(short_chains, tmp_path):
         advantage[:3].mean() - advantage[3:].mean()
     )
     assert "did NOT pass" in rows.note["model_difference", "irl-sprl:iteration:inequity"]
+
+
+def test_the_command_names_whom_it_pools_and_whom_it_cannot_compare(short_chains, tmp_path):
+    trials = simulated(4).trials
+    trials.loc[(trials.participant == "SIM-1") & (trials.trial > 12), ["action", "reward_total"]] = np.nan
+    trials.loc[trials.participant == "SIM-2", "warmth"] = np.nan
+    trials.drop(columns="rewardingness").to_csv(table := tmp_path / "four.csv", index=False)
+    arguments = ["fit", str(table), "--out", str(tmp_path / "fits.csv"), "--method", "bayes", "--models", "naive,sprl"]
+    output = CliRunner().invoke(main, arguments).output
+    for words in ("include the excluded (1)", "SIM-2: lacks data for sprl", "few_answers, 2 of 8 fits"):
+        assert words in output
