@@ -45,7 +45,7 @@ def enrol(study: Study, participant: str, kind: Kind, options: Options, conditio
             finish_removals(study, roster)
         folder = study.home(kind) / clean_id(participant)
         condition = condition or _allocate(study, kind, roster)
-        entries = opening_entries(study, folder.name, kind, options, condition)
+        entries = opening_entries(study, folder.name, kind, options, condition, seed=secrets.randbits(48))
         with appearing(folder) as draft, appending(draft) as log:
             for entry in entries:
                 log.write(entry)
@@ -61,8 +61,10 @@ def _allocate(study: Study, kind: Kind, roster: list[Standing]) -> str:
     return next_condition(study.design.conditions, f"{booth.seed} {kind}", held)
 
 
-def opening_entries(study: Study, participant: str, kind: Kind, options: Options, condition: str) -> list[Entry]:
-    design, seed = study.design, secrets.randbits(48)
+def opening_entries(
+    study: Study, participant: str, kind: Kind, options: Options, condition: str, seed: int = 0
+) -> list[Entry]:
+    design = study.design
     plan = make_plan(design, condition, seed, picture_names(design, study.folder))
     start = {
         "type": "start",

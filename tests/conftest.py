@@ -1,6 +1,8 @@
 import os
+import random
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -18,6 +20,15 @@ settings.load_profile("quick")
 def own_computer(tmp_path_factory, monkeypatch):
     """Each test gets its own remembered settings, and never sees another test's running task."""
     monkeypatch.setenv("FAIRLAB_STATE", str(tmp_path_factory.mktemp("state")))
+
+
+@pytest.fixture(autouse=True)
+def seeded_sessions(monkeypatch):
+    """Plans and allocations that are drawn in the test's own process are the same on every run."""
+    rng = random.Random(0)
+    seeded = SimpleNamespace(randbits=rng.getrandbits, choice=rng.choice, token_hex=lambda n: rng.randbytes(n).hex())
+    for module in ("enrol", "booth"):
+        monkeypatch.setattr(f"experiment.{module}.secrets", seeded)
 
 
 @pytest.fixture(scope="session")

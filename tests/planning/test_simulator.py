@@ -28,7 +28,7 @@ def simulated(preset, people, model=None, settings=(), changes=None, seed=1):
 @pytest.mark.parametrize("place", [0, 1])
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_person_gives_the_same_trials_through_the_session_loop(make_study, monkeypatch, preset, place):
-    monkeypatch.setattr("secrets.randbits", lambda bits: 40 + place)
+    monkeypatch.setattr("experiment.enrol.secrets.randbits", lambda bits: 40 + place)
     study = make_study(preset, HURRIED.get(preset))
     design, condition = study.design, study.design.conditions[place]
     run_robot(study, "007", simulated_person, Options(), condition)
