@@ -41,5 +41,5 @@ def timing(
     found = findings(measures)
     click.echo(verdict(found))
     for finding in found:
-        click.echo(f"  {finding.topic}: {finding.result} {finding.remedy}".rstrip())
+        click.echo(f"  {finding}")
     click.echo(f"Wrote {out}.")

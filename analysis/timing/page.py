@@ -16,10 +16,7 @@ _UNSEEN = (
 
 def timing_page(measures: Measures) -> Page:
     found = findings(measures)
-    lines = [
-        Text(f"{each.topic}: {each.result} {each.remedy}".rstrip(), "warning" if each.remedy else "plain")
-        for each in found
-    ]
+    lines = [Text(str(each), "warning" if each.remedy else "plain") for each in found]
     return [
         Section(verdict(found), lines),
         Section(

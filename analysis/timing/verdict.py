@@ -16,6 +16,9 @@ class Finding:
     remedy: str = ""
     """Empty when all is well."""
 
+    def __str__(self) -> str:
+        return f"{self.topic}: {self.result} {self.remedy}".rstrip()
+
 
 def findings(measures: Measures) -> list[Finding]:
     return [check(measures) for check in (_screen, _late_frames, _keyboard, _disk)]
