@@ -2,7 +2,6 @@
 
 import subprocess
 from contextlib import closing
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -32,7 +31,7 @@ results_option = click.option("--no-results", is_flag=True, help="Do not open a 
 @screen_option
 @results_option
 def run(
-    study_folder: Path,
+    study: "Study",
     participant: str,
     condition: str | None,
     pilot: bool,
@@ -46,11 +45,9 @@ def run(
     """Run a session."""
     from experiment import running
     from experiment.record import Options
-    from experiment.study import Study
 
     if (trials_only or start_at) and not (pilot or robot):
         raise UserError("--trials-only and --start-at leave out parts that a real participant needs. Add --pilot.")
-    study = Study.open(study_folder)
     first_trial = running.first_trial(study, start_at) if start_at else 0
     options = Options(windowed, (screen or 1) - 1, trials_only, first_trial)
     if robot:
@@ -67,12 +64,10 @@ def run(
 @participant_option
 @screen_option
 @results_option
-def resume(study_folder: Path, participant: str, screen: int | None, no_results: bool) -> None:
+def resume(study: "Study", participant: str, screen: int | None, no_results: bool) -> None:
     """Go on with an unfinished session, as it was started."""
     from experiment import running
-    from experiment.study import Study
 
-    study = Study.open(study_folder)
     _say_how_it_ended(study, running.resume(study, participant, screen - 1 if screen else None), no_results)
 
 

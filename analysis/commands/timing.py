@@ -1,10 +1,14 @@
 """`timing`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from experiment.commands.study import screen_option, study_argument, windowed_option
+
+if TYPE_CHECKING:
+    from experiment.study import Study
 
 
 @click.command()
@@ -15,15 +19,13 @@ from experiment.commands.study import screen_option, study_argument, windowed_op
 @screen_option
 @windowed_option
 def timing(
-    study_folder: Path, out: Path, participant: str | None, seconds: float, screen: int | None, windowed: bool
+    study: "Study", out: Path, participant: str | None, seconds: float, screen: int | None, windowed: bool
 ) -> None:
     """Check this computer's timing on a minute of the study's real trials."""
     from experiment.files import check_output
     from experiment.record import Options, read_session
-    from experiment.study import Study
     from experiment.timing_check import run_timing_trials
 
-    study = Study.open(study_folder)
     check_output(out)
     if participant:
         record = read_session(study.session_folder(participant))

@@ -7,24 +7,15 @@ from typing import TYPE_CHECKING
 import click
 
 from conditions.errors import UserError
-from experiment.commands.study import participant_option
+from experiment.commands.study import participant_option, study_argument
 from experiment.progress import progress_bar
 
 if TYPE_CHECKING:
     from experiment.study import Study
 
 
-def _open_study(context: click.Context, parameter: click.Parameter, folder: Path) -> "Study":
-    from experiment.study import Study
-
-    return Study.open(folder)
-
-
-_study = click.argument("study", type=click.Path(path_type=Path), callback=_open_study)
-
-
 @click.command()
-@_study
+@study_argument
 @click.option("--conditions", is_flag=True, help="Show the conditions of the sessions that are over.")
 def roster(study: "Study", conditions: bool) -> None:
     """List a study's sessions, and this booth's next free ID."""
@@ -42,7 +33,7 @@ def roster(study: "Study", conditions: bool) -> None:
 
 
 @click.command()
-@_study
+@study_argument
 @click.option("--out", type=click.Path(path_type=Path), required=True, help="A file; for BIDS, a folder.")
 @click.option("--format", "form", type=click.Choice(["csv", "xlsx", "bids"]), help="[default: csv, or xlsx for .xlsx]")
 @click.option("--all", "all_kinds", is_flag=True, help="Include pilot and simulated sessions.")
@@ -56,7 +47,7 @@ def export(study: "Study", out: Path, form: str | None, all_kinds: bool) -> None
 
 
 @click.command()
-@_study
+@study_argument
 @click.argument("others", metavar="OTHER...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--accept-design", is_flag=True, help="Also bring in sessions of another version of the design.")
 def merge(study: "Study", others: tuple[Path, ...], accept_design: bool) -> None:
@@ -71,7 +62,7 @@ def merge(study: "Study", others: tuple[Path, ...], accept_design: bool) -> None
 
 
 @click.command()
-@_study
+@study_argument
 @participant_option
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def withdraw(study: "Study", participant: str, yes: bool) -> None:
@@ -88,7 +79,7 @@ def withdraw(study: "Study", participant: str, yes: bool) -> None:
 
 
 @click.command()
-@_study
+@study_argument
 @participant_option
 @click.option("--text", required=True, help="The note, in place of the last one. Name nobody.")
 def note(study: "Study", participant: str, text: str) -> None:
@@ -100,7 +91,7 @@ def note(study: "Study", participant: str, text: str) -> None:
 
 
 @click.command()
-@_study
+@study_argument
 @participant_option
 @click.option("--reason", default="", help="Why; it goes into the participants' table.")
 @click.option("--undo", is_flag=True, help="Take the exclusion back.")
@@ -116,7 +107,7 @@ def exclude(study: "Study", participant: str, reason: str, undo: bool) -> None:
 
 
 @click.command("correct-id")
-@_study
+@study_argument
 @participant_option
 @click.option("--to", "corrected", metavar="ID", required=True, help="The right ID.")
 def correct_id(study: "Study", participant: str, corrected: str) -> None:
@@ -128,7 +119,7 @@ def correct_id(study: "Study", participant: str, corrected: str) -> None:
 
 
 @click.command("accept-design")
-@_study
+@study_argument
 def accept_design(study: "Study") -> None:
     """Go on with a design that changed after real people were run."""
     from experiment import versions
