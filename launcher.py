@@ -17,6 +17,7 @@ from analysis.commands.view import view
 from conditions.errors import UserError
 from experiment.commands import day
 from experiment.commands.study import new
+from experiment.processes import collect_garbage_rarely
 
 
 class Fairlab(click.Group):
@@ -32,6 +33,7 @@ class Fairlab(click.Group):
 @click.pass_context
 def main(context: click.Context) -> None:
     """Run two fairness experiments and fit their models. With no command, opens the launcher."""
+    collect_garbage_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected on Windows, it cannot hold every script.
         sys.stdout.reconfigure(errors="backslashreplace")
     if context.invoked_subcommand is None:

@@ -1,8 +1,9 @@
 """A study as a behavioural BIDS dataset."""
 
+import csv
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
@@ -11,9 +12,10 @@ from conditions.columns import PERSON_COLUMNS, TRIAL_COLUMNS, Column, TaskName
 from conditions.design import design_text
 from conditions.errors import UserError
 from conditions.plan import Row
-from experiment.csv_tables import write_csv
+from experiment.csv_tables import csv_lines, trial_names, write_lines
 from experiment.files import check_output, replacing
-from experiment.record import SessionRecord
+from experiment.kept import Kept
+from experiment.record import Cells, cells_of, read_session
 
 BIDS_VERSION = "1.10.0"
 _DESCRIPTION = "dataset_description.json"
@@ -30,7 +32,21 @@ In text, a line break is written \\n, a tab \\t and a backslash \\\\.
 """
 
 
-def write_bids(out: Path, task: TaskName, records: Iterable[SessionRecord]) -> list[Path]:
+class _Tsv(csv.excel_tab):
+    lineterminator = "\n"
+
+
+def tsv_lines(cells: Cells) -> str:
+    def filled(column: list[object]) -> list[object]:
+        if str in map(type, column):
+            escaped = {each: each.translate(_ESCAPES) or None for each in set(column) if isinstance(each, str)}
+            column = [escaped[each] if isinstance(each, str) else each for each in column]
+        return ["n/a" if each is None else each for each in column]
+
+    return csv_lines({name: filled(column) for name, column in cells.items()}, _Tsv)
+
+
+def write_bids(out: Path, task: TaskName, sessions: Iterable[Kept[str]]) -> list[Path]:
     """An earlier export is brought up to date. What the lab added to it stays, as do its README and description."""
     ours = out / f"task-{task}_beh.json"
     check_output(ours)
@@ -41,20 +57,21 @@ def write_bids(out: Path, task: TaskName, records: Iterable[SessionRecord]) -> l
     stale = set(out.glob(f"sub-*/beh/sub-*_task-{task}_beh.tsv"))
     people: dict[str, Row] = {}
     designs = {}
-    for record in records:
-        label = _label(record.participant, people)
-        people[label.casefold()] = {"participant_id": label, **record.person()}
-        if record.start["design_version"] not in designs:
-            designs[record.start["design_version"]] = record.design
+    for session in sessions:
+        label = _label(session.person["participant"], people)
+        people[label.casefold()] = {"participant_id": label, **session.person}
+        if (design_version := session.person["design_version"]) not in designs:
+            designs[design_version] = read_session(session.folder).design
         path = out / label / "beh" / f"{label}_task-{task}_beh.tsv"
-        _write_tsv(path, [column.name for column in TRIAL_COLUMNS[task]], record.trials())
+        write_lines(path, trial_names(task), [session.trials], _Tsv)
         stale.discard(path)
     for path in stale:
         path.unlink()
         for folder in path.parents[:2]:
             if not any(folder.iterdir()):
                 folder.rmdir()
-    _write_tsv(out / "participants.tsv", ["participant_id", *(each.name for each in PERSON_COLUMNS)], people.values())
+    cells = cells_of(list(people.values()))
+    write_lines(out / "participants.tsv", cells, [tsv_lines(cells)], _Tsv)
     _write_json(out / "participants.json", _described(PERSON_COLUMNS))
     for name, design in designs.items():
         _write_text(out / "code" / f"design-{name}.toml", design_text(design))
@@ -92,13 +109,6 @@ def _described(columns: Iterable[Column]) -> dict[str, object]:
         | ({"Units": _UNITS.get(column.unit, column.unit)} if column.unit else {})
         for column in columns
     }
-
-
-def _write_tsv(path: Path, names: Sequence[str], rows: Iterable[Row]) -> None:
-    def cell(value: object) -> object:
-        return "n/a" if value is None or value == "" else value.translate(_ESCAPES) if isinstance(value, str) else value
-
-    write_csv(path, names, ({name: cell(row[name]) for name in names} for row in rows), "\t", "\n")
 
 
 def _write_json(path: Path, content: dict[str, object]) -> None:

@@ -1,15 +1,15 @@
 """Tables as CSV, with their data dictionary."""
 
 import csv
-from collections.abc import Iterable, Sequence
+import io
+from collections.abc import Iterable
 from pathlib import Path
 
 from conditions.columns import PERSON_COLUMNS, TRIAL_COLUMNS, TaskName
-from conditions.plan import Row
 from experiment.files import replacing
-from experiment.record import SessionRecord
+from experiment.record import Cells, SessionRecord, cells_of
 
-DICTIONARY_COLUMNS = ("table", "column", "type", "unit", "values", "meaning")
+_DICTIONARY_COLUMNS = ("table", "column", "type", "unit", "values", "meaning")
 
 
 def as_text(cell: object) -> object:
@@ -17,16 +17,30 @@ def as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
-def write_csv(
-    path: Path, names: Sequence[str], rows: Iterable[Row], delimiter: str = ",", line_end: str = "\r\n"
-) -> None:
+def csv_lines(cells: Cells, dialect: type[csv.Dialect] = csv.excel) -> str:
+    """A table's rows, without its heading."""
+    guarded = (map(as_text, column) if str in map(type, column) else column for column in cells.values())
+    text = io.StringIO()
+    csv.writer(text, dialect).writerows(zip(*guarded, strict=True))
+    return text.getvalue()
+
+
+def write_lines(path: Path, names: Iterable[str], parts: Iterable[str], dialect: type[csv.Dialect] = csv.excel) -> None:
+    """A table whose rows come in parts, so that it need not be in memory all at once."""
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter=delimiter, lineterminator=line_end)
-        writer.writerow(names)
-        writer.writerows([as_text(row[name]) for name in names] for row in rows)
+        csv.writer(file, dialect).writerow(names)
+        file.writelines(parts)
 
 
-def dictionary(task: TaskName) -> list[Row]:
+def write_csv(path: Path, cells: Cells) -> None:
+    write_lines(path, cells, [csv_lines(cells)])
+
+
+def trial_names(task: TaskName) -> list[str]:
+    return [column.name for column in TRIAL_COLUMNS[task]]
+
+
+def dictionary(task: TaskName) -> Cells:
     rows = []
     for table, columns in (("trials", TRIAL_COLUMNS[task]), ("participants", PERSON_COLUMNS)):
         for column in columns:
@@ -36,12 +50,12 @@ def dictionary(task: TaskName) -> list[Row]:
             ]
             values = " or ".join(map(str, column.allowed)) or " ".join(limits)
             cells = (table, column.name, kind, column.unit, values, column.meaning)
-            rows.append(dict(zip(DICTIONARY_COLUMNS, cells, strict=True)))
-    return rows
+            rows.append(dict(zip(_DICTIONARY_COLUMNS, cells, strict=True)))
+    return cells_of(rows)
 
 
 def write_session_tables(folder: Path, record: SessionRecord) -> None:
     """The tables that lie beside a log. They can be made from it again at any time."""
-    write_csv(folder / "trials.csv", [column.name for column in TRIAL_COLUMNS[record.task_name]], record.trials())
-    write_csv(folder / "participants.csv", [column.name for column in PERSON_COLUMNS], [record.person()])
-    write_csv(folder / "dictionary.csv", DICTIONARY_COLUMNS, dictionary(record.task_name))
+    write_csv(folder / "trials.csv", record.cells())
+    write_csv(folder / "participants.csv", cells_of([record.person()]))
+    write_csv(folder / "dictionary.csv", dictionary(record.task_name))

@@ -4,16 +4,14 @@ import multiprocessing
 import os
 import pkgutil
 import sys
-import threading
 import time
 import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
-import psutil
-
 from conditions.errors import UserError
+from experiment.processes import end_family, work_for
 
 REPORT_EVERY_S = 0.05
 
@@ -26,7 +24,7 @@ def serve(connection: Connection, cancelled: Any) -> None:
     if sys.platform != "win32":
         # If the window is killed while this process is frozen, the system hangs up on its orphaned group.
         os.setpgid(0, 0)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    work_for(multiprocessing.parent_process().pid)  # type: ignore[union-attr, arg-type]
     last_s, last_doing = 0.0, ""
 
     def progress(done: int, total: int, doing: str) -> None:
@@ -48,17 +46,4 @@ def serve(connection: Connection, cancelled: Any) -> None:
                 connection.send(("failed", (str(error), "")))
             except Exception as error:
                 connection.send(("failed", (f"Something went wrong: {error}", traceback.format_exc())))
-    _end_family()
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        _end_family()
-
-
-def _end_family() -> None:
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            child.kill()
-    os._exit(0)
+    end_family()

@@ -1,33 +1,65 @@
 """The one way that exports and analyses read sessions: with the lab's remarks, and without anyone who is withdrawn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Generic, TypeVar
 
+from conditions.columns import TaskName
 from conditions.errors import UserError
+from conditions.plan import Row
+from experiment.files import LOG_NAME
+from experiment.processes import on_every_core
 from experiment.progress import Progress, silent
-from experiment.record import SessionRecord, read_session
+from experiment.record import Cells, read_session
 from experiment.study import Study, key_in
 
+Form = TypeVar("Form")
 
-def read_kept(folders: Sequence[Path], progress: Progress = silent) -> Iterator[SessionRecord]:
-    """`folders` are sessions of one study. A person who is out but not yet deleted, after a crash, is passed over."""
+ONE_CORE_BYTES = 120_000_000
+"""Logs up to this size in all are read sooner than other processes would start."""
+
+
+@dataclass(frozen=True)
+class Kept(Generic[Form]):
+    folder: Path
+    task: TaskName
+    person: Row
+    trials: Form
+
+
+def read_kept(
+    folders: Sequence[Path], form: Callable[[Cells], Form], progress: Progress = silent
+) -> Iterator[Kept[Form]]:
+    """`folders` are sessions of one study. A person who is out but not yet deleted, after a crash, is passed over.
+
+    `form` turns a session's trials into what the caller wants. It may run in another process.
+    """
     withdrawals = Study(folders[0].resolve().parent.parent.parent).withdrawals() if folders else []
+    if withdrawals:
+        keyed = ((folder, key_in(folder)) for folder in folders)
+        folders = [folder for folder, key in keyed if not any(each.covers(folder.name, key) for each in withdrawals)]
+    size = sum(log.stat().st_size for folder in folders if (log := folder / LOG_NAME).is_file())
+    read = partial(_read, form)
     seen: dict[str, Path] = {}
     tasks: dict[str, str] = {}
-    for done, folder in enumerate(folders):
+    for done, kept in enumerate(on_every_core(read, folders) if size > ONE_CORE_BYTES else map(read, folders)):
         progress(done, len(folders), "Reading sessions")
-        key = key_in(folder)
-        if any(each.covers(folder.name, key) for each in withdrawals):
+        if kept is None:
             continue
-        record = read_session(folder)
-        if record.removal_reason:
-            continue
-        if (first := seen.setdefault(record.participant.casefold(), folder)) != folder:
-            raise UserError(f"{first} and {folder} both hold {record.participant}. Move one of them out of the study.")
-        tasks.setdefault(record.task_name, record.participant)
+        participant = kept.person["participant"]
+        if (first := seen.setdefault(participant.casefold(), kept.folder)) != kept.folder:
+            raise UserError(f"{first} and {kept.folder} both hold {participant}. Move one of them out of the study.")
+        tasks.setdefault(kept.task, participant)
         if len(tasks) > 1:
             raise UserError(
                 f"{' and '.join(tasks.values())} ran different experiments, which share no table. Move the sessions "
                 "of one of them out of the study."
             )
-        yield record
+        yield kept
+
+
+def _read(form: Callable[[Cells], Form], folder: Path) -> Kept[Form] | None:
+    record = read_session(folder)
+    return None if record.removal_reason else Kept(folder, record.task_name, record.person(), form(record.cells()))

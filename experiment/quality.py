@@ -37,10 +37,10 @@ class Finding:
     """A few words on what is wrong. Empty if nothing is."""
 
 
-def check_session(rows: list[dict[str, Any]], person: Mapping[str, Any], design: Design) -> list[Finding]:
-    """From a session's `trials()` and `person()`."""
-    main = [row for row in rows if row["phase"] != "practice"]
-    columns = {name: np.array([row.get(name) for row in main], float) for name in NUMBERS}
+def check_session(cells: Mapping[str, list[Any]], person: Mapping[str, Any], design: Design) -> list[Finding]:
+    """From a session's `cells()` and `person()`."""
+    main = np.array([phase != "practice" for phase in cells["phase"]], bool)
+    columns = {name: np.array(cells[name], float)[main] for name in NUMBERS if name in cells}
     return check_person(columns, design.task_name, person, design)
 
 

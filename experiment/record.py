@@ -1,7 +1,7 @@
 """What a session's log says: its trials, its answers and how it stands."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,8 @@ from experiment.remarks import Remark, in_force, read_remarks
 
 Kind = Literal["real", "pilot", "simulated"]
 KINDS: tuple[Kind, ...] = ("real", "pilot", "simulated")
+Cells = dict[str, list[Any]]
+"""A table by its columns, which is quicker to make and to write than one by its rows."""
 DEBRIEF_OWED = "The debrief was not seen through: give it in person, and ask whether the data may be kept."
 _WHO = ("participant", "condition", "preset", "kind", "design_version")
 _TIMED_COLUMNS = {name: (f"{name}_due_s", f"{name}_onset_s") for name in ("fixation", "stimulus", "feedback")}
@@ -114,15 +116,24 @@ class SessionRecord:
             return "declined consent"
         return "asked for removal after the debrief" if self.answers.get(("keeps_data", "")) is False else None
 
-    def trials(self) -> list[Row]:
+    def cells(self) -> Cells:
         """The trial table."""
-        names = [column.name for column in TRIAL_COLUMNS[self.task_name]]
-        who = self._who()
-        about: dict[str, Row] = {}
-        for (question, subject), value in self.answers.items():
-            about.setdefault(subject, {})[question] = value
-        rows = (row | who | about.get(row.get("partner"), {}) for row in self.done.values())  # type: ignore[arg-type]
-        return [dict(zip(names, map(row.get, names), strict=True)) for row in rows]
+        rows, who = self.done.values(), self._who()
+        rated = {question for question, about in self.answers if about}
+
+        def column(name: str) -> list[Any]:
+            if name in who:
+                return [who[name]] * len(rows)
+            if name in rated:
+                return [self.answers.get((name, row["partner"])) for row in rows]
+            return [row.get(name) for row in rows]
+
+        return {each.name: column(each.name) for each in TRIAL_COLUMNS[self.task_name]}
+
+    def trials(self) -> list[Row]:
+        """The trial table, by its rows."""
+        cells = self.cells()
+        return [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
 
     def person(self) -> Row:
         """This session's row of the participants' table."""
@@ -143,6 +154,11 @@ class SessionRecord:
 
     def _who(self) -> Row:
         return {name: self.start[name] for name in _WHO} | {"participant": self.participant}
+
+
+def cells_of(rows: Sequence[Row]) -> Cells:
+    """Of one or more rows with the same columns."""
+    return {name: [row[name] for row in rows] for name in rows[0]}
 
 
 def session_key(start: Entry) -> str:

@@ -152,7 +152,7 @@ def _summarise(record: SessionRecord) -> dict[str, Any]:
     return {name: person[name] for name in copied} | {
         "participant": record.start["participant"],
         "key": session_key(record.start),
-        "verdict": verdict(check_session(record.trials(), person, record.design)) if record.state == "finished" else "",
+        "verdict": verdict(check_session(record.cells(), person, record.design)) if record.state == "finished" else "",
         "payment": payment_text(record.design, person["earned_cents"]),
         "debrief_owed": record.debrief_owed,
         "removal_reason": record.removal_reason,

@@ -1,6 +1,5 @@
 """`fairlab fit`."""
 
-import gc
 from pathlib import Path
 
 import click
@@ -39,7 +38,6 @@ def fit(
     DATA is a study, one participant's folder or a trial table. Everyone gets a row; exclusions apply only to the
     comparison.
     """
-    gc.disable()  # Searching fresh modules for garbage finds none, and took a quarter of the start-up.
     from analysis import fitting
     from analysis.exclusions import reasons
     from analysis.fitting.summary import summary
@@ -50,8 +48,6 @@ def fit(
     from experiment.files import check_output
     from experiment.progress import progress_bar
 
-    gc.freeze()
-    gc.enable()
     check_output(out, data, *model_files)
     if unpooled and method != "bayes":
         raise UserError("--unpooled goes with --method bayes. The other methods never pool people.")

@@ -1,13 +1,12 @@
 """Power against sample size. Every run is a study of new people, so no pool of people adds an error of its own."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from scipy import special, stats
 
 from analysis.planning import rewards
@@ -17,6 +16,7 @@ from analysis.statistics.estimates import FEWEST_IN_CONDITION, CannotRun, Estima
 from analysis.statistics.headline import ADVANTAGEOUS_LEVELS, advantageous_contagion, inequity_effect
 from conditions.columns import TaskName
 from conditions.errors import UserError
+from experiment.processes import on_every_core
 from experiment.progress import Progress, silent
 from experiment.quality import LEAST_RESPONSE_RATE
 
@@ -89,18 +89,16 @@ def power_curve(
     conditions = simulator.design.conditions[:1] * 2 if no_effect else simulator.design.conditions
     progress(0, runs, "Simulating studies")
     # The first study runs here, so the workers find the model compiled and a hopeless design is refused at once.
-    studies = [_study(simulator, conditions, sizes, (seed, 0))]
+    study_from = partial(_study, simulator, conditions, sizes)
+    studies = [study_from((seed, 0))]
     if not studies[0][-1, 2]:
         raise UserError(
             f"No simulated person could be analysed. The test needs {HEADLINES[simulator.design.task_name].needs}, "
             f"from people who answer {LEAST_RESPONSE_RATE:.0%} of trials. Check the design's trials and deadline."
         )
-    jobs = (delayed(_study)(simulator, conditions, sizes, (seed, run)) for run in range(1, runs))
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="joblib")  # On Cancel it warns that results go unused.
-        for study in Parallel(n_jobs=-1, return_as="generator")(jobs):
-            studies.append(study)
-            progress(len(studies), runs, "Simulating studies")
+    for study in on_every_core(study_from, [(seed, run) for run in range(1, runs)]):
+        studies.append(study)
+        progress(len(studies), runs, "Simulating studies")
     p, estimate, analysed = np.transpose(studies, (2, 1, 0))
     rejected = (p < alpha).sum(axis=1)
     power = rejected / runs

@@ -100,7 +100,7 @@ def changes(trials: pd.DataFrame, column: str) -> pd.Series:
 def learning_indices(trials: pd.DataFrame) -> pd.Series:
     learning = _phase(trials, "learning")
     complete(learning, "offer_level", "reject")
-    shown = learning.groupby(CELL).filter(lambda rows: len(rows) >= 2 * INDEX_TRIALS).groupby(CELL)
+    shown = learning[learning.groupby(CELL)["phase"].transform("size") >= 2 * INDEX_TRIALS].groupby(CELL)
     first, last = (end(INDEX_TRIALS).groupby(CELL)["reject"].mean() for end in (shown.head, shown.tail))
     return (last - first).rename("value")
 

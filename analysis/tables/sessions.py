@@ -1,20 +1,25 @@
 """A study's or one session's logs as tables. The logs are ours, so their values need no second check."""
 
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow
 
 from analysis.request import TableOptions
 from analysis.tables.rows import id_order
-from conditions.columns import PERSON_COLUMNS, TRIAL_COLUMNS, Column, TaskName
+from conditions.columns import PERSON_COLUMNS, TRIAL_COLUMNS, TaskName
 from conditions.errors import UserError
 from experiment.files import DESIGN_NAME, LOG_NAME
 from experiment.kept import read_kept
 from experiment.progress import Progress
+from experiment.record import Cells, cells_of
 from experiment.study import Study
+
+_TYPES = {
+    column.name: pyarrow.string() if column.type is str else pyarrow.float64()
+    for columns in (*TRIAL_COLUMNS.values(), PERSON_COLUMNS)
+    for column in columns
+}
 
 
 def read_sessions(
@@ -24,16 +29,16 @@ def read_sessions(
         raise UserError(f"--column, --constant and --missing are for a table, and {folder} is a folder. Drop them.")
     folders, notes = _session_folders(folder, options.all_kinds)
     tables, people = [], []
-    for record in read_kept(sorted(folders, key=lambda each: id_order(each.name)), progress):
-        task = record.task_name
-        if rows := record.trials():
-            tables.append(_typed(rows, TRIAL_COLUMNS[task]))
-            people.append(record.person())
+    for session in read_kept(sorted(folders, key=lambda each: id_order(each.name)), _typed, progress):
+        task = session.task
+        if len(session.trials):
+            tables.append(session.trials)
+            people.append(session.person)
         else:
-            notes.append(f"Session {record.participant} holds no trials.")
+            notes.append(f"Session {session.person['participant']} holds no trials.")
     if not tables:
         raise UserError(f"{folder} holds no trials yet, so there is nothing to analyse.")
-    return task, pyarrow.concat_tables(tables).to_pandas(), _typed(people, PERSON_COLUMNS).to_pandas(), notes
+    return task, pyarrow.concat_tables(tables).to_pandas(), _typed(cells_of(people)).to_pandas(), notes
 
 
 def _session_folders(folder: Path, all_kinds: bool) -> tuple[list[Path], list[str]]:
@@ -52,7 +57,6 @@ def _session_folders(folder: Path, all_kinds: bool) -> tuple[list[Path], list[st
     return real, [f"Pilot and simulated sessions ({len(others)}) are left aside. --all includes them."]
 
 
-def _typed(rows: list[dict[str, Any]], columns: Iterable[Column]) -> pyarrow.Table:
+def _typed(cells: Cells) -> pyarrow.Table:
     """Arrow holds a thousand sessions in a tenth of the memory that their rows take."""
-    types = {column.name: pyarrow.string() if column.type is str else pyarrow.float64() for column in columns}
-    return pyarrow.Table.from_pylist(rows, pyarrow.schema(types))
+    return pyarrow.table({name: pyarrow.array(column, _TYPES[name]) for name, column in cells.items()})

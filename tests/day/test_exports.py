@@ -1,4 +1,5 @@
 import csv
+import gc
 import json
 import os
 import subprocess
@@ -8,7 +9,8 @@ from pathlib import Path
 import pytest
 from openpyxl import load_workbook
 
-from experiment import amend, exports
+from analysis.tables import load
+from experiment import amend, exports, kept, processes
 from experiment.record import read_session
 from experiment.withdrawal import withdraw
 from tests.day.people import SMALL, sit
@@ -111,3 +113,31 @@ def test_a_file_that_is_open_in_excel_costs_no_data(study, fairlab, tmp_path, mo
     assert out.read_text() == "the last export"
     person = read_session(study.find("P1")).person()
     assert (person["state"], person["note"]) == ("finished", "noted")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_workbook_on_a_full_disk_gives_only_the_message(study, fairlab, tmp_path):
+    sit(study, "P1")
+    (tmp_path / f".{os.getpid()}.out.xlsx").symlink_to("/dev/full")
+    assert "No space left" in fairlab("export", study.folder, "--out", tmp_path / "out.xlsx", succeeds=False)
+    gc.collect()
+    assert not list(tmp_path.glob("*.xlsx"))
+
+
+def test_a_large_study_is_read_alike_on_several_cores(study, fairlab, tmp_path, monkeypatch, contents):
+    def exported(folder):
+        fairlab("export", study.folder, "--out", folder / "out.csv")
+        fairlab("export", study.folder, "--out", folder / "bids", "--format", "bids")
+        return sorted(contents(folder).values()), load(study.folder).trials
+
+    withdraw(filled(study), "NA")
+    files, trials = exported(tmp_path / "one")
+    monkeypatch.setattr(kept, "ONE_CORE_BYTES", 0)
+    monkeypatch.setattr(processes, "MOST_AHEAD", 3)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
+    other_files, other_trials = exported(tmp_path / "several")
+    assert files == other_files and trials.equals(other_trials)
+    log = study.find("P01") / "log.jsonl"
+    log.write_bytes(log.read_bytes().replace(b'"trial"', b'"trail"'))
+    assert "is damaged" in fairlab("export", study.folder, "--out", tmp_path / "out.csv", succeeds=False)

@@ -20,7 +20,7 @@ def holding(contents, study, words):
 
 
 def kept(study):
-    return [record.participant for record in read_kept(study.folders())]
+    return [session.person["participant"] for session in read_kept(study.folders(), dict)]
 
 
 @pytest.fixture
