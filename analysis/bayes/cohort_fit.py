@@ -1,64 +1,52 @@
 """From learning trials to a posterior, one independent group of people at a time."""
 
-import warnings
+import math
 import zlib
-from contextlib import closing
+from collections.abc import Callable, Mapping
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from functools import partial
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import xarray as xr
-from joblib import Parallel, delayed
+from numba.core import config
 
 from analysis.bayes.density import priors_of, to_natural
-from analysis.bayes.hierarchy import POPULATION_ROWS
+from analysis.bayes.hierarchy import POPULATION_ROWS, spreads
 from analysis.bayes.posterior import OVER_DRAWS, Posterior
-from analysis.bayes.sampling import Chains, Report, sample_group
-from analysis.models import Cohort, Model, pack, trial_log_likelihoods
-from analysis.models.gradient import prepare
-from experiment.progress import Progress
-
-FEWEST_FOR_PROCESSES = 5
-"""Starting them takes as long as sampling a few people."""
+from analysis.bayes.sampling import CHAINS, Draws, Report, sample_group
+from analysis.bayes.target import Target
+from analysis.models import Cohort, Model, models_for, pack, trial_log_likelihoods
+from analysis.models.mistakes import explaining
+from analysis.models.own import sample_session
+from experiment.progress import Progress, silent
 
 
 class _Group(NamedTuple):
     draws: xr.Dataset
     summary: xr.Dataset
-    chains: Chains
+    chains: Draws
 
 
 def sample_cohort(model: Model, trials: pd.DataFrame, preset: str, pooled: bool, progress: Progress) -> Posterior:
     """Conditions share no parameter, and nor do unpooled people. Each is sampled alone, with the care that it needs."""
     priors, everyone = priors_of(model, preset), trials["participant"].unique()
     cohorts = {name: pack(model.task, rows) for name, rows in trials.groupby("condition" if pooled else "participant")}
-    groups: list[_Group] = []
-
-    def report(attempt: int = 1, share: float = 0) -> None:
-        doing = f"Sampling {model.name}" + f", attempt {attempt}" * (attempt > 1)
-        progress(round(100 * (len(groups) + share)), 100 * len(cohorts), doing)
-
-    report()
-    if pooled or len(cohorts) < FEWEST_FOR_PROCESSES:
-        sampled = (_sample(model, cohort, priors, pooled, name, report) for name, cohort in cohorts.items())
-    else:
-        # One person's gradient is so quick that threads would only queue for Python's lock.
-        jobs = (
-            delayed(_sample)(model, cohort, priors, False, name, lambda *_: None) for name, cohort in cohorts.items()
-        )
-        sampled = Parallel(n_jobs=-1, return_as="generator")(jobs)
-    with warnings.catch_warnings(), closing(sampled):
-        warnings.filterwarnings("ignore", module="joblib")  # On Cancel it warns that results go unused.
-        for group in sampled:
-            groups.append(group)
-            report()
+    progress(0, 1, f"Preparing {model.name}")
+    jobs = {
+        name: partial(_sample, model, cohort, Target.of(model, cohort, priors), pooled, name)
+        for name, cohort in cohorts.items()
+    }
+    groups = _side_by_side(jobs, progress, f"Sampling {model.name} until its diagnostics pass")
     draws, summaries, chains = zip(*groups, strict=True)
     posterior = xr.concat(draws, "participant").sel(participant=everyone)
     if pooled:
-        centres, log_spreads = (
+        centres, free_spreads = (
             np.stack([each.rows[:, :, row] for each in chains], 2) for row in range(POPULATION_ROWS)
         )
-        for ending, values in (("population", to_natural(centres, priors)), ("spread", np.exp(log_spreads))):
+        for ending, values in (("population", to_natural(centres, priors)), ("spread", spreads(free_spreads))):
             names = [f"{name}_{ending}" for name in model.parameter_names]
             posterior.update(_named(names, values, "condition", np.array(list(cohorts), object)))
     sample_stats = xr.Dataset(
@@ -72,17 +60,50 @@ def sample_cohort(model: Model, trials: pd.DataFrame, preset: str, pooled: bool,
     return Posterior(model, posterior, sample_stats, summary)
 
 
+def warm_up(progress: Progress = silent) -> None:
+    """Compile what sampling the shared-rewards models runs, or load it from the cache."""
+    models, cohort = models_for("rewards"), sample_session("rewards")
+    for done, model in enumerate(models):
+        progress(done, len(models), f"Preparing to sample {model.name}")
+        Target.of(model, cohort, priors_of(model, "rewards-1"))
+
+
 def waic(log_likelihoods: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each trial's WAIC on the deviance scale and its penalty, from log-likelihoods by draw and trial."""
     highest, penalty = log_likelihoods.max(axis=0), log_likelihoods.var(axis=0)
     return -2 * (highest + np.log(np.exp(log_likelihoods - highest).mean(axis=0)) - penalty), penalty
 
 
-def _sample(model: Model, cohort: Cohort, priors: np.ndarray, pooled: bool, name: str, report: Report) -> _Group:
+def _side_by_side(jobs: Mapping[str, Callable[[Report], _Group]], progress: Progress, doing: str) -> list[_Group]:
+    """One more at a time than would fill the cores, since a group's chains rest while they are judged."""
+    shares, stopped = dict.fromkeys(jobs, 0.0), Event()
+
+    def report(name: str, share: float) -> None:
+        if stopped.is_set():
+            raise CancelledError
+        shares[name] = share
+
+    pool = ThreadPoolExecutor(math.ceil(vars(config)["NUMBA_NUM_THREADS"] / CHAINS) + 1)
+    try:
+        futures = [pool.submit(job, partial(report, name)) for name, job in jobs.items()]
+        running = set(futures)
+        while running:
+            progress(round(100 * sum(shares.values())), 100 * len(jobs), doing)  # Cancel raises from here.
+            done, running = wait(running, 0.1, FIRST_EXCEPTION)
+            for future in done:
+                future.result()
+        return [future.result() for future in futures]
+    finally:
+        stopped.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _sample(model: Model, cohort: Cohort, target: Target, pooled: bool, name: str, report: Report) -> _Group:
     # Seeded by name, so that a person's draws depend neither on the others nor on the number of cores.
     size, seed = len(cohort.people), zlib.crc32(name.encode())
-    chains = sample_group(prepare(model, cohort), size, priors, pooled, seed, report)
-    people = to_natural(chains.rows[:, :, -size:], priors)
+    with explaining(model, cohort):
+        chains = sample_group(target, pooled, seed, report)
+    people = to_natural(chains.rows[:, :, -size:], target.priors)
     draws = _named(model.parameter_names, people, "participant", cohort.participants)
     return _Group(draws, _summary(model, cohort, people, chains), chains)
 
@@ -93,7 +114,7 @@ def _named(names: list[str], values: np.ndarray, dimension: str, labels: np.ndar
     return xr.Dataset(variables, {"chain": range(len(values)), "draw": range(values.shape[1]), dimension: labels})
 
 
-def _summary(model: Model, cohort: Cohort, people: np.ndarray, chains: Chains) -> xr.Dataset:
+def _summary(model: Model, cohort: Cohort, people: np.ndarray, chains: Draws) -> xr.Dataset:
     """WAIC is taken one person at a time, since every trial at every draw would fill gigabytes."""
     size, scored = len(cohort.people), cohort.scored
     by_trial = np.full((size, np.bincount(cohort.person).max()), np.nan)

@@ -1,10 +1,15 @@
-"""Log posteriors and their gradients, on scales without bounds: logit under a Beta prior, log under a Gamma."""
+"""Log posteriors and their gradients, on scales without bounds.
+
+Under a Beta prior the scale is the logit. Under a Gamma it is the inverse of softplus: a logarithm over the prior's
+bulk, and linear beyond it. Perfect choices put no ceiling on an inverse temperature, and a population that was normal
+in its logarithm would give such a person values in the hundreds, which the prior rules out and no sampler can follow.
+"""
 
 import math
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softplus
 
 from analysis.models import Model, Prior
 from analysis.models.caching import compiled
@@ -14,6 +19,8 @@ from analysis.models.lanes import inlined
 BETA, GAMMA, NORMAL = range(3)
 FAMILIES = ("beta", "gamma", "normal")
 PRIOR = np.dtype([("family", "i8"), ("a", "f8"), ("b", "f8"), ("low", "f8"), ("width", "f8")])
+"""The distribution of (parameter - low) / width."""
+GAMMA_WIDTH_IN_MEANS = 3
 
 
 def priors_of(model: Model, preset: str) -> np.ndarray:
@@ -22,6 +29,9 @@ def priors_of(model: Model, preset: str) -> np.ndarray:
     for parameter in model.parameters:
         stated = parameter.prior_for(preset)
         prior, (low, high) = (stated, (0, 1)) if stated else (Prior("beta", 1, 1), parameter.bounds)
+        if prior.family == "gamma":
+            high = GAMMA_WIDTH_IN_MEANS * prior.a / prior.b
+            prior = Prior("gamma", prior.a, prior.b * high)
         rows.append((FAMILIES.index(prior.family), prior.a, prior.b, low, high - low))
     return np.array(rows, PRIOR)
 
@@ -33,9 +43,15 @@ def draw_from_priors(priors: np.ndarray, count: int, rng: np.random.Generator) -
 
 def to_natural(free: np.ndarray, priors: np.ndarray) -> np.ndarray:
     """Parameters are along the last axis."""
-    links = (expit, np.exp, np.asarray)
+    links = (expit, softplus, np.asarray)
     columns = [links[family](free[..., index]) for index, family in enumerate(priors["family"])]
     return priors["low"] + priors["width"] * np.stack(columns, axis=-1)
+
+
+@inlined
+def positive(free: Any) -> tuple[float, float]:
+    """Softplus, and its derivative."""
+    return np.logaddexp(0.0, free), 1 / (1 + math.exp(-free))
 
 
 @inlined
@@ -45,7 +61,8 @@ def _link(free: Any, prior: Any) -> tuple[float, float]:
         unit = 1 / (1 + math.exp(-free))
         return prior.low + prior.width * unit, prior.width * unit * (1 - unit)
     if prior.family == GAMMA:
-        return math.exp(free), math.exp(free)
+        unit, slope = positive(free)
+        return prior.width * unit, prior.width * slope
     return free, 1.0
 
 
@@ -56,7 +73,8 @@ def log_prior(free: Any, prior: Any) -> tuple[float, float]:
     if prior.family == BETA:
         return a * free - (a + b) * np.logaddexp(0.0, free), a - (a + b) / (1 + math.exp(-free))
     if prior.family == GAMMA:
-        return a * free - b * math.exp(free), a - b * math.exp(free)
+        unit, slope = positive(free)
+        return (a - 1) * math.log(unit) - b * unit + math.log(slope), ((a - 1) / unit - b) * slope + 1 - slope
     return -0.5 * ((free - a) / b) ** 2, (a - free) / b**2
 
 

@@ -15,7 +15,7 @@ from analysis.dataset import Dataset
 from analysis.fitting.summary import flag_counts, omissions
 from analysis.models import Model, learning_trials
 from analysis.page import Table, save_item
-from experiment.files import check_output
+from experiment.files import check_output, replacing
 from experiment.progress import Progress
 
 OF_THE_SEARCH = ("at_bound", "undetermined", "starts_disagree")
@@ -86,7 +86,8 @@ def save_details(fits: BayesianFits, dataset: Dataset, excluded: pd.DataFrame, o
         save_item(Table(name, "", frame), folder / f"{name}.csv")
     for posterior in fits.posteriors:
         check_output(path := folder / f"{posterior.model.name}.nc")
-        write(posterior, path)
+        with replacing(path) as draft:
+            write(posterior, draft)
     pooling = "People are pooled, with a population for each condition." if populations else "Nobody is pooled."
     pooled = {who for each in fits.posteriors if each.pooled for who in each.people.index}
     if count := excluded["participant"].isin(pooled).sum():

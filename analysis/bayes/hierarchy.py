@@ -1,7 +1,7 @@
 """One population's log posterior. People are normal around its centre, on the unbounded scales.
 
-The centre has the model's prior, and each spread is half-normal. A point holds the centre, the logs of the spreads,
-and then an offset for each person and parameter.
+The centre has the model's prior, and each spread is half-normal. A point holds the centre, the spreads on a scale
+without bounds, and then an offset for each person and parameter.
 
 Neither a centred nor a non-centred hierarchy mixes well here, since the data pin down some of a person's parameters
 and hardly touch others. So an offset counts standard deviations from where the person would be, given the population,
@@ -14,12 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.bayes.density import log_likelihood, log_prior
+from analysis.bayes.density import log_likelihood, log_prior, positive
 from analysis.models.caching import compiled
 from analysis.models.gradient import Prepared
 from analysis.models.lanes import inlined
 
 SPREAD_SCALE = 1.0
+SPREAD_KNEE = 0.2
+"""Spreads are sampled as logarithms only below this. Chains are slow to return from a logarithm's long lower tail."""
 POPULATION_ROWS = 2
 
 
@@ -40,10 +42,15 @@ def sketch_from(free: np.ndarray, prepared: Prepared, priors: np.ndarray) -> Ske
     return Sketch(gradients.mean(axis=0) + np.einsum("pij,pj->pi", curvature, middle), curvature)
 
 
+@inlined
+def spreads(free: np.ndarray) -> np.ndarray:
+    return SPREAD_KNEE * np.logaddexp(0.0, free)
+
+
 @compiled
 def locate(rows: np.ndarray, pull: np.ndarray, curvature: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """People's parameters; their expected places; and the inverse Cholesky factors of their precisions."""
-    centre, precision, offsets = rows[0], np.exp(-2 * rows[1]), rows[POPULATION_ROWS:]
+    centre, precision, offsets = rows[0], 1 / spreads(rows[1]) ** 2, rows[POPULATION_ROWS:]
     free, expected, roots = np.zeros_like(offsets), np.zeros_like(offsets), np.zeros_like(curvature)
     for person in range(len(offsets)):
         _invert_cholesky(curvature, precision, roots, person)
@@ -63,7 +70,7 @@ def pooled(
 ) -> tuple[float, np.ndarray]:
     count = len(priors)
     rows = point.reshape(-1, count)
-    centre, precision, offsets = rows[0], np.exp(-2 * rows[1]), rows[POPULATION_ROWS:]
+    centre, precision, offsets = rows[0], 1 / spreads(rows[1]) ** 2, rows[POPULATION_ROWS:]
     free, expected, roots = locate(rows, pull, curvature)
     total, by_free = log_likelihood(free, prepared, priors)
     gradient = np.zeros_like(rows)
@@ -71,8 +78,8 @@ def pooled(
     for index in range(count):
         value, gradient[0, index] = log_prior(centre[index], priors[index])
         squared = 1 / (precision[index] * SPREAD_SCALE**2)
-        total += value - squared / 2 + (1 - len(offsets)) * rows[1, index]
-        gradient[1, index] = 1 - len(offsets) - squared
+        total += value - squared / 2 + len(offsets) * math.log(precision[index]) / 2
+        gradient[1, index] = -len(offsets) - squared
     for person in range(len(offsets)):
         for index in range(count):
             distance = free[person, index] - centre[index]
@@ -94,6 +101,10 @@ def pooled(
             gradient[1, index] += (
                 2 * precision[index] * (by_factor + by_pull * (expected[person, index] - centre[index]))
             )
+    for index in range(count):  # So far the spreads' derivatives are by their logarithms.
+        unit, slope = positive(rows[1, index])
+        total += math.log(slope)
+        gradient[1, index] = gradient[1, index] * slope / unit + 1 - slope
     return total, gradient.ravel()
 
 

@@ -9,6 +9,7 @@ import xarray as xr
 from analysis.bayes.diagnostics import failures, verdict
 from analysis.models import Model
 
+FORMAT_VERSION = 2
 INTERVAL = (0.025, 0.975)
 OVER_DRAWS = ("chain", "draw")
 
@@ -21,10 +22,15 @@ class Posterior:
     sample_stats: xr.Dataset
     summary: xr.Dataset
     """By participant: fingerprint, WAIC and diagnostics. `trial_waic` is also by their learning trials, in order."""
+    version: int = FORMAT_VERSION
 
     @property
     def pooled(self) -> bool:
         return "condition" in self.draws.dims
+
+    @property
+    def of_first_hierarchy(self) -> bool:
+        return self.pooled and self.version == 1
 
     @property
     def people(self) -> pd.DataFrame:
@@ -36,7 +42,10 @@ class Posterior:
 
     @property
     def verdict(self) -> str:
-        return verdict(self.model.name, self.people)
+        earlier = (
+            " Its inverse temperatures are log-normal, as in Fairlab 0.1.0. Sample it again for today's hierarchy."
+        )
+        return verdict(self.model.name, self.people) + earlier * self.of_first_hierarchy
 
     @property
     def means(self) -> pd.DataFrame:

@@ -1,51 +1,36 @@
-"""NUTS on one group of people, again and more carefully until the paper's diagnostics pass."""
+"""NUTS on one group of people, for longer or more carefully until the paper's diagnostics pass."""
 
 import warnings
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
 import xarray as xr
 
-from analysis.bayes import hierarchy
-from analysis.bayes.density import unpooled
+from analysis.bayes.chain import Chain, Settings
 from analysis.bayes.diagnostics import LEAST_BFMI, LEAST_ESS, MOST_R_HAT
-from analysis.models.gradient import Prepared
+from analysis.bayes.hierarchy import POPULATION_ROWS, Sketch, sketch_from
+from analysis.bayes.target import Target
 
 with warnings.catch_warnings(action="ignore", category=FutureWarning):  # ArviZ announces its next version.
     import arviz
-    import nutpie
-    from nutpie.compiled_pyfunc import from_pyfunc
 
 CHAINS = 4
-TUNING_DRAWS = 300
-KEPT_DRAWS = 1000
-TARGET_ACCEPTANCE = (0.88, 0.96, 0.995, 0.999)
-MOST_ATTEMPTS = 5
-MOST_THINNING = 4
-LOOK_EVERY = 15
-"""Waits of a tenth of a second between looks for a divergence, each of which copies the trace."""
-Report = Callable[[int, float], None]
-"""Called with an attempt's number, from 1, and the share of it that is done."""
+TUNING_DRAWS = 200
+LENGTHS = (1000, 1500, 2000, 3000, 4500, 7000, 10_000)
+"""The chains are judged at each of these, thinned to the first."""
+TARGET_ACCEPTANCE = (0.88, 0.96, 0.99, 0.998)
+PILOTS = (Settings(100, 40, maxdepth=4), Settings(100, 60, maxdepth=5))
+LOOK_EVERY = 50
+"""Waits between looks for a divergence."""
+Report = Callable[[float], None]
+"""Called with the share that is done, which falls back when chains are lengthened or started again."""
 
 
 @dataclass(frozen=True)
-class Settings:
-    tune: int
-    draws: int
-    target_accept: float = 0.8
-    maxdepth: int = 8
-    cores: int | None = None
-
-
-PILOT = Settings(tune=100, draws=40, maxdepth=4)
-
-
-@dataclass(frozen=True)
-class Chains:
+class Draws:
     rows: np.ndarray
     """By chain, draw, row and parameter, on the unbounded scales. A population's rows come before its people's."""
     diverging: np.ndarray
@@ -65,97 +50,69 @@ class _Diverged(Exception):
     """One divergence fails an attempt, so it need not be finished."""
 
 
-@dataclass(frozen=True)
-class _Target:
-    log_density: Callable[[np.ndarray], tuple[float, np.ndarray]]
-    rows_at: Callable[[np.ndarray], np.ndarray]
-    shape: tuple[int, int]
-
-
-def sample_group(
-    prepared: Prepared, n_people: int, priors: np.ndarray, pooled: bool, seed: int, report: Report
-) -> Chains:
-    """Divergences call for smaller steps and poor mixing for longer chains. The last attempt stands, passed or not."""
-
-    def sketched(rows: np.ndarray) -> _Target:
-        people = np.concatenate(rows[:, :: 1 + rows.shape[1] // 200, hierarchy.POPULATION_ROWS :])
-        return _hierarchy(prepared, priors, hierarchy.sketch_from(people, prepared, priors))
-
+def sample_group(target: Target, pooled: bool, seed: int, report: Report) -> Draws:
+    """A divergence calls for a fresh start with smaller steps. The last attempt stands, passed or not."""
+    seeds = np.random.default_rng(seed)
     if pooled:
-        blank = hierarchy.Sketch(np.zeros((n_people, len(priors))), np.zeros((n_people, len(priors), len(priors))))
-        target = sketched(_sample(_hierarchy(prepared, priors, blank), PILOT, seed, lambda share: report(1, 0))[0])
-    else:
-        target = _Target(lambda point: unpooled(point, prepared, priors), np.copy, (n_people, len(priors)))
+        target = _sketched(target, seeds, lambda share: report(0))
     # With many people someone nearly always has a cliff in their likelihood, so a population starts more carefully.
-    caution, thinning = int(pooled), 1
-    for attempt in range(1, MOST_ATTEMPTS + 1):
-        settings = Settings(
-            TUNING_DRAWS, KEPT_DRAWS * thinning, TARGET_ACCEPTANCE[caution], cores=None if pooled else 1
-        )
-        can_retry = attempt < MOST_ATTEMPTS and caution + 1 < len(TARGET_ACCEPTANCE)
-        try:
-            rows, statistics = _sample(target, settings, seed + attempt, partial(report, attempt), can_retry)
-        except _Diverged:
-            caution += 1
-            continue
-        chains = _diagnosed(rows, statistics, thinning)
-        if chains.mixed or thinning == MOST_THINNING:
-            break
-        target, thinning = sketched(rows) if pooled else target, 2 * thinning
-    return chains
+    for acceptance in TARGET_ACCEPTANCE[pooled:-1]:
+        with suppress(_Diverged):
+            return _until_mixed(target, acceptance, seeds, report, give_up=True)
+    return _until_mixed(target, TARGET_ACCEPTANCE[-1], seeds, report, give_up=False)
 
 
-def _hierarchy(prepared: Prepared, priors: np.ndarray, sketch: hierarchy.Sketch) -> _Target:
-    def rows_at(rows: np.ndarray) -> np.ndarray:
-        return np.vstack([rows[: hierarchy.POPULATION_ROWS], hierarchy.locate(rows, *sketch)[0]])
+def _sketched(target: Target, seeds: np.random.Generator, report: Report) -> Target:
+    """Each pilot run mixes better than the last, and so sketches people's likelihoods better."""
+    people, count = target.shape
+    target = replace(target, sketch=Sketch(np.zeros((people, count)), np.zeros((people, count, count))))
+    for settings in PILOTS:
+        with _started(target, settings, seeds) as chains:
+            _advance(chains, settings.num_draws, report)
+        rows = target.rows_at(np.concatenate([chain.points(settings.num_draws) for chain in chains]))
+        target = replace(target, sketch=sketch_from(rows[:, POPULATION_ROWS:], target.prepared, target.priors))
+    return target
 
-    shape = hierarchy.POPULATION_ROWS + len(sketch.pull), len(priors)
-    return _Target(lambda point: hierarchy.pooled(point, prepared, priors, *sketch), rows_at, shape)
+
+def _until_mixed(target: Target, acceptance: float, seeds: np.random.Generator, report: Report, give_up: bool) -> Draws:
+    with _started(target, Settings(TUNING_DRAWS, LENGTHS[-1], acceptance), seeds) as chains:
+        for length in LENGTHS:
+            _advance(chains, length, report, give_up)
+            if (draws := _diagnosed(target, chains, length)).mixed:
+                break
+    return draws
 
 
-def _sample(
-    target: _Target, settings: Settings, seed: int, report: Callable[[float], None], give_up: bool = False
-) -> tuple[np.ndarray, xr.Dataset]:
-    size, drawn = target.shape[0] * target.shape[1], [0]
-    counter = count(1)
+@contextmanager
+def _started(target: Target, settings: Settings, seeds: np.random.Generator) -> Iterator[list[Chain]]:
+    with ExitStack() as stack:
+        yield [
+            stack.enter_context(closing(Chain(target, settings, int(seed))))
+            for seed in seeds.integers(2**63, size=CHAINS)
+        ]
 
-    def expand(point: np.ndarray) -> dict[str, np.ndarray]:
-        drawn[0] = next(counter)
-        return {"rows": target.rows_at(point.reshape(target.shape)).ravel()}
 
-    def start(seed: int) -> np.ndarray:
-        return np.random.default_rng(seed).uniform(-1, 1, size)
+def _advance(chains: list[Chain], length: int, report: Report, give_up: bool = False) -> None:
+    """Chains overshoot by chance, so only their first `length` draws may decide anything."""
+    for waits in count(1):
+        share = np.mean([chain.advance_to(length) for chain in chains])
+        report(float(share))  # Cancel raises from here.
+        looks = give_up and (share == 1 or waits % LOOK_EVERY == 0)
+        if looks and any(chain.statistic("diverging", length).any() for chain in chains):
+            raise _Diverged
+        if share == 1:
+            return
 
-    expand(start(0)), target.log_density(start(0))  # Compile here, where an error keeps its traceback.
-    model = from_pyfunc(
-        size, lambda: target.log_density, lambda *seeds: expand, [np.dtype(float)], [(size,)], ["rows"],
-        make_initial_point_fn=start,
-    )  # fmt: skip
-    sampler = nutpie.sample(
-        model, chains=CHAINS, seed=seed, blocking=False, progress_bar=False, save_warmup=False, **vars(settings)
+
+def _diagnosed(target: Target, chains: list[Chain], length: int) -> Draws:
+    kept = np.arange(LENGTHS[0]) * length // LENGTHS[0]
+    rows = target.rows_at(np.array([chain.points(length)[kept] for chain in chains]))
+    energy, diverging = (
+        np.array([chain.statistic(name, length) for chain in chains]) for name in ("energy", "diverging")
     )
-    trace, waits = None, count(1)
-    try:
-        while trace is None:
-            report(drawn[0] / (CHAINS * (settings.tune + settings.draws)))  # Cancel raises from here.
-            with suppress(TimeoutError):
-                trace = sampler.wait(timeout=0.1)
-            if give_up and (trace is not None or next(waits) % LOOK_EVERY == 0):
-                with warnings.catch_warnings(action="ignore"):  # ArviZ finds so few draws suspicious.
-                    so_far = sampler.inspect() if trace is None else trace
-                if "sample_stats" in so_far and so_far.sample_stats["diverging"].any():
-                    raise _Diverged
-    finally:
-        if trace is None:
-            sampler.cancel()
-    return trace.posterior["rows"].to_numpy().reshape(CHAINS, -1, *target.shape), trace.sample_stats
-
-
-def _diagnosed(rows: np.ndarray, statistics: xr.Dataset, thinning: int) -> Chains:
-    kept, energy = rows[:, ::thinning], statistics["energy"].to_numpy()
-    draws = xr.Dataset({"rows": (("chain", "draw", "row", "parameter"), kept)})
+    draws = xr.Dataset({"rows": (("chain", "draw", "row", "parameter"), rows)})
     with np.errstate(invalid="ignore", divide="ignore"):  # A chain that never moved has no variance, and fails.
         r_hat = np.nan_to_num(arviz.rhat(draws)["rows"].to_numpy(), nan=np.inf).max(axis=1)
         ess = np.nan_to_num(arviz.ess(draws)["rows"].to_numpy()).min(axis=1)
-    diverging = statistics["diverging"].to_numpy().reshape(CHAINS, -1, thinning).max(axis=2)
-    return Chains(kept, diverging, energy[:, ::thinning], r_hat, ess, float(arviz.bfmi(energy).min()))
+    diverging = np.maximum.reduceat(diverging, kept, axis=1)
+    return Draws(rows, diverging, energy[:, kept], r_hat, ess, float(arviz.bfmi(energy).min()))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import xarray as xr
 
-from analysis.bayes.posterior import Posterior
+from analysis.bayes.posterior import FORMAT_VERSION, Posterior
 from analysis.dataset import Dataset
 from analysis.models import Model, learning_trials, pack
 from analysis.models.columns import lacking, needed_columns
@@ -16,8 +16,8 @@ from experiment.files import DESIGN_NAME, replacing
 from experiment.machine import state_folder
 from experiment.progress import Progress
 
-FORMAT_VERSION = 1
-"""Raise it when the file, the hierarchy or a built-in rule changes, so that older posteriors are not found."""
+RULES_VERSION = 1
+"""Raise it when a built-in rule changes, so that older posteriors are not found."""
 GROUPS = ("posterior", "sample_stats", "summary")
 
 
@@ -31,11 +31,13 @@ def posterior_of(dataset: Dataset, model: Model, pooled: bool, progress: Progres
     trials = fittable_trials(dataset, model)
     prints = _fingerprints(model, trials, dataset.preset)
     path = _folder(dataset) / f"{_stem(model, pooled)}-{_digest(''.join(prints).encode())}.nc"
-    if path.exists() and (posterior := _read(path, model)):
+    if path.exists() and (posterior := _read(path, model)) and not posterior.of_first_hierarchy:
         return posterior
-    posterior = sample_cohort(model, trials, dataset.preset, pooled, progress)
-    posterior.summary["fingerprint"] = "participant", prints.to_numpy(object)
-    write(posterior, path)
+    with replacing(path) as draft:
+        draft.touch()  # A folder that cannot be written to is found out before the sampling.
+        posterior = sample_cohort(model, trials, dataset.preset, pooled, progress)
+        posterior.summary["fingerprint"] = "participant", prints.to_numpy(object)
+        write(posterior, draft)
     return posterior
 
 
@@ -55,10 +57,9 @@ def find(dataset: Dataset, model: Model, pooled: bool) -> Posterior | None:
 
 def write(posterior: Posterior, path: Path) -> None:
     """`arviz.from_netcdf` reads it."""
-    about = {"model": posterior.model.name, "fairlab_format": FORMAT_VERSION, "inference_library": "nutpie"}
+    about = {"model": posterior.model.name, "fairlab_format": posterior.version, "inference_library": "nutpie"}
     groups = posterior.draws.assign_attrs(about), posterior.sample_stats, posterior.summary
-    with replacing(path) as draft:
-        xr.DataTree.from_dict(dict(zip(GROUPS, groups, strict=True))).to_netcdf(draft, engine="h5netcdf")
+    xr.DataTree.from_dict(dict(zip(GROUPS, groups, strict=True))).to_netcdf(path, engine="h5netcdf")
 
 
 def fittable_trials(dataset: Dataset, model: Model) -> pd.DataFrame:
@@ -72,9 +73,11 @@ def fittable_trials(dataset: Dataset, model: Model) -> pd.DataFrame:
 def _read(path: Path, model: Model, holding: set[str] | None = None) -> Posterior | None:
     try:
         with xr.open_datatree(path, engine="h5netcdf") as tree:
-            if holding and not holding <= set(tree["summary/fingerprint"].to_numpy()):
+            version = int(tree["posterior"].attrs["fairlab_format"])
+            if version > FORMAT_VERSION or (holding and not holding <= set(tree["summary/fingerprint"].to_numpy())):
                 return None
-            return Posterior(model, *(tree[group].to_dataset().load() for group in GROUPS))
+            draws, sample_stats, summary = (tree[group].to_dataset().load() for group in GROUPS)
+            return Posterior(model, draws, sample_stats, summary, version)
     except (OSError, KeyError):  # A damaged file is only a fit to run again.
         return None
 
@@ -94,7 +97,7 @@ def _stem(model: Model, pooled: bool) -> str:
 
 def _fingerprints(model: Model, trials: pd.DataFrame, preset: str) -> pd.Series:
     priors = [str(parameter.prior_for(preset)) for parameter in model.parameters]
-    common = f"{FORMAT_VERSION} {model.name} {priors}".encode() + (model.file.read_bytes() if model.file else b"")
+    common = f"{RULES_VERSION} {model.name} {priors}".encode() + (model.file.read_bytes() if model.file else b"")
     columns = dict.fromkeys(["participant", "condition", "block", *needed_columns(model)])
     rows = pd.util.hash_pandas_object(trials.reindex(columns=list(columns)), index=False)
     by_person = rows.groupby(trials["participant"], sort=False)

@@ -8,7 +8,9 @@ from experiment.progress import progress_bar
 @click.command("compile")
 def compile_models() -> None:
     """Compile the models now, so that no fit waits for it. Set-up does this."""
-    from analysis.fitting import warm_up
+    from analysis import fitting
+    from analysis.bayes import cohort_fit
 
     with progress_bar() as progress:
-        warm_up(progress)
+        fitting.warm_up(progress)
+        cohort_fit.warm_up(progress)

@@ -1,7 +1,7 @@
-"""NUTS on sprl beside PyMC and NumPyro. `gradient` and `posterior` need those two installed.
+"""NUTS on sprl beside PyMC and NumPyro. `gradient`, `pymc` and `posterior` need those two installed.
 
 python -m tests.benchmarks.sampling gradient   the cost of one gradient, for 94 people of 480 trials
-python -m tests.benchmarks.sampling effort     the gradients that a usual non-centred run of the paper's length takes
+python -m tests.benchmarks.sampling pymc       our whole fit of those people, then PyMC's, which is slow
 python -m tests.benchmarks.sampling posterior  our posteriors against NumPyro's, on a small cohort
 python -m tests.benchmarks.sampling choice     whether WAIC picks the model that made the data
 """
@@ -9,16 +9,15 @@ python -m tests.benchmarks.sampling choice     whether WAIC picks the model that
 import sys
 import time
 import timeit
-from dataclasses import replace
-from itertools import count
 
 import numpy as np
 from scipy.stats import iqr
 
-from analysis.bayes import hierarchy, sampling
-from analysis.bayes.cohort_fit import sample_cohort
+from analysis.bayes import hierarchy
+from analysis.bayes.cohort_fit import sample_cohort, warm_up
 from analysis.bayes.density import priors_of
 from analysis.bayes.fits import compare
+from analysis.bayes.sampling import TARGET_ACCEPTANCE
 from analysis.models import learning_trials, model_named, models_for, pack
 from analysis.models.gradient import prepare
 from analysis.planning.population import population
@@ -59,14 +58,15 @@ def log_likelihood(xp, data, rate, inverse_temperature, decay, weight, warmth, c
 
 
 def people_from(xp, centres, spreads, offsets):
+    width = PRIORS["width"][1]
     free = [
         xp.log(centres[0] / (1 - centres[0])),
-        xp.log(centres[1]),
+        xp.log(xp.expm1(centres[1] / width)),
         xp.log(centres[2] / (1 - centres[2])),
         *centres[3:],
     ]
     free = [centre + spreads[index] * offsets[index] for index, centre in enumerate(free)]
-    return [1 / (1 + xp.exp(-free[0])), xp.exp(free[1]), 1 / (1 + xp.exp(-free[2])), *free[3:]]
+    return [1 / (1 + xp.exp(-free[0])), width * xp.log1p(xp.exp(free[1])), 1 / (1 + xp.exp(-free[2])), *free[3:]]
 
 
 def numpyro_model(data, pooled):
@@ -91,7 +91,7 @@ def numpyro_model(data, pooled):
     return model
 
 
-def pymc_gradient(data, mode):
+def pymc_model(data):
     import pymc as pm
     import pytensor.tensor as pt
 
@@ -100,7 +100,15 @@ def pymc_gradient(data, mode):
         centres += [pm.Normal("e", 0, 1), pm.Normal("f", 0, 1)]
         offsets = pm.Normal("offsets", shape=(6, data["action"].shape[1]))[:, :, None]
         people = people_from(pt, centres, pm.HalfNormal("spreads", 1, shape=6), offsets)
+        pm.Deterministic("people", pt.stack(people))
         pm.Potential("choices", log_likelihood(pt, data, *people))
+    return model
+
+
+def pymc_gradient(data, mode):
+    import pymc as pm
+
+    model = pymc_model(data)
     function = model.logp_dlogp_function(ravel_inputs=True, mode=mode)
     function.set_extra_values({})
     point = pm.blocking.DictToArrayBijection.map(model.initial_point()).data
@@ -116,19 +124,13 @@ def numpyro_gradient(data):
     return lambda: jax.block_until_ready(function(start.z))
 
 
-def blank_sketch(people):
-    return hierarchy.Sketch(np.zeros((people, 6)), np.zeros((people, 6, 6)))
-
-
 def gradient(*only):
     trials = cohort(94)
-    data, ours = (
-        by_picture(trials),
-        sampling._hierarchy(prepare(MODEL, pack("rewards", trials)), PRIORS, blank_sketch(94)),
-    )
+    data, prepared = by_picture(trials), prepare(MODEL, pack("rewards", trials))
+    sketch = np.zeros((94, 6)), np.zeros((94, 6, 6))
     point = np.random.default_rng(0).normal(0, 0.5, 96 * 6)
     makers = {
-        "Fairlab": lambda: lambda: ours.log_density(point),
+        "Fairlab": lambda: lambda: hierarchy.pooled(point, prepared, PRIORS, *sketch),
         "NumPyro": lambda: numpyro_gradient(data),
         "PyMC-C": lambda: pymc_gradient(data, "FAST_RUN"),
         "PyMC-numba": lambda: pymc_gradient(data, "NUMBA"),
@@ -140,21 +142,38 @@ def gradient(*only):
         print(f"{name}: {costs[name]:.2f} ms of CPU, {costs[name] / costs['Fairlab']:.1f} times ours", flush=True)
 
 
-def effort():
-    """Our kernel stands in for PyMC's, whose own run would take most of an hour."""
-    target = sampling._hierarchy(
-        prepare(MODEL, pack("rewards", cohort(94).query("condition == 'advantageous'"))), PRIORS, blank_sketch(47)
-    )
-    calls = count()
-    counted = replace(target, log_density=lambda point: (next(calls), target.log_density(point))[1])
-    sampling.CHAINS = 3
-    chains = sampling._diagnosed(
-        *sampling._sample(counted, sampling.Settings(1000, 2000, maxdepth=10), 1, lambda share: None), 1
-    )
-    print(
-        f"One condition: {next(calls):,} gradients. R-hat {chains.r_hat.max():.3f}, ESS {chains.ess.min():.0f}, "
-        f"{chains.diverging.sum()} divergences."
-    )
+def whole_fit(seed=2025):
+    """PyMC gets its quickest backend and sampler, our target acceptance, and each condition alone, as we take them."""
+    import arviz
+    import nutpie
+
+    trials = cohort(94, int(seed))
+    warm_up()
+    start = time.process_time()
+    ours = sample_cohort(MODEL, trials, PRESET, True, silent)
+    our_s = time.process_time() - start
+    print(f"Fairlab: {our_s:.0f} s of CPU. {ours.verdict}", flush=True)
+    for condition, rows in trials.groupby("condition"):
+        compiled, start = nutpie.compile_pymc_model(pymc_model(by_picture(rows))), time.process_time()
+        trace = nutpie.sample(
+            compiled, chains=3, tune=1000, draws=2000, target_accept=TARGET_ACCEPTANCE[1], seed=1, progress_bar=False
+        )
+        steps = np.r_[trace.warmup_sample_stats.n_steps.sum("chain"), trace.sample_stats.n_steps.sum("chain")].cumsum()
+        spent_s = (time.process_time() - start) * steps / steps[-1]
+        for length in (500, 1000, 1500, 2000):  # It may stop as soon as it passes.
+            draws = trace.posterior[[*"abcdef", "spreads", "people"]].isel(draw=slice(length))
+            print(
+                f"PyMC, {condition}, 3 x (1000 + {length}): {spent_s[999 + length]:.0f} s of CPU, "
+                f"{spent_s[999 + length] / our_s:.1f} times both of ours; {steps[999 + length]:,} gradients. "
+                f"R-hat {arviz.rhat(draws).max().to_array().max():.3f}, "
+                f"ESS {arviz.ess(draws).min().to_array().min():.0f}, "
+                f"{trace.sample_stats.diverging[:, :length].sum():.0f} divergences.",
+                flush=True,
+            )
+        mine = ours.means.loc[rows.participant.unique()].to_numpy().T
+        theirs = trace.posterior.people[..., 0]
+        gaps = (mine - theirs.mean(("chain", "draw"))) / theirs.std(("chain", "draw"))
+        print(f"People's means are within {abs(gaps).max():.3f} posterior SD of ours.", flush=True)
 
 
 def posterior(*only):
@@ -202,4 +221,4 @@ def choice():
 
 
 if __name__ == "__main__":
-    {"gradient": gradient, "effort": effort, "posterior": posterior, "choice": choice}[sys.argv[1]](*sys.argv[2:])
+    {"gradient": gradient, "pymc": whole_fit, "posterior": posterior, "choice": choice}[sys.argv[1]](*sys.argv[2:])

@@ -1,5 +1,7 @@
 import shutil
+import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,11 +10,11 @@ from click.testing import CliRunner
 from scipy import stats
 from scipy.special import logsumexp
 
-from analysis.bayes import cohort_fit, fits, hierarchy, sampling, saved
+from analysis.bayes import fits, hierarchy, sampling, saved
 from analysis.bayes.density import draw_from_priors, priors_of, to_natural, unpooled
 from analysis.bayes.sampling import arviz
-from analysis.models import learning_trials, model_named, pack, trial_log_likelihoods
-from analysis.models.gradient import prepare
+from analysis.bayes.target import Target
+from analysis.models import learning_trials, load_model_file, model_named, pack, trial_log_likelihoods
 from analysis.pages.statistics import after_sampling
 from analysis.planning.population import population
 from analysis.planning.simulator import Simulator, simulate_dataset
@@ -20,7 +22,9 @@ from analysis.request import Request
 from analysis.results import Analysis
 from analysis.tables import load, only
 from conditions.design import preset_design
+from conditions.errors import UserError
 from experiment.jobs import Cancelled
+from experiment.machine import state_folder
 from experiment.progress import silent
 from launcher import main
 
@@ -35,10 +39,9 @@ def simulated(people, model=SPRL, blocks=3):
 @pytest.fixture
 def short_chains(monkeypatch):
     """Too short to pass the diagnostics."""
-    monkeypatch.setattr(sampling, "KEPT_DRAWS", 40)
-    monkeypatch.setattr(sampling, "MOST_ATTEMPTS", 1)
+    monkeypatch.setattr(sampling, "LENGTHS", (40,))
+    monkeypatch.setattr(sampling, "TARGET_ACCEPTANCE", (0.8,))
     monkeypatch.setattr(sampling, "CHAINS", 2)
-    monkeypatch.setattr(cohort_fit, "FEWEST_FOR_PROCESSES", 100)
 
 
 def slopes(function, point, step=1e-5):
@@ -49,10 +52,11 @@ def slopes(function, point, step=1e-5):
 
 def test_the_hierarchy_is_the_stated_model_whatever_the_sketch():
     cohort, priors = pack("rewards", learning_trials("rewards", simulated(3).trials)), priors_of(SPRL, "rewards-3")
-    prepared, rng = prepare(SPRL, cohort), np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     roots = rng.normal(0, 2, (3, 6, 6))
     sketch = hierarchy.Sketch(rng.normal(size=(3, 6)), roots @ roots.swapaxes(1, 2))
-    target = sampling._hierarchy(prepared, priors, sketch)
+    target = replace(Target.of(SPRL, cohort, priors), sketch=sketch)
+    prepared = target.prepared
     stated = (
         stats.beta(1, 1),
         stats.gamma(3, scale=2),
@@ -62,9 +66,12 @@ def test_the_hierarchy_is_the_stated_model_whatever_the_sketch():
         stats.norm(),
     )
 
+    def pooled(point):
+        return hierarchy.pooled(point, prepared, priors, *sketch)
+
     def natural(point):
-        rows = target.rows_at(point.reshape(target.shape))
-        return np.r_[to_natural(rows[0], priors), np.exp(rows[1]), rows[2:].ravel()]
+        rows = target.rows_at(point)
+        return np.r_[to_natural(rows[0], priors), hierarchy.spreads(rows[1]), rows[2:].ravel()]
 
     def expected(point):
         centres, spreads, people = np.split(natural(point), [6, 12])
@@ -78,10 +85,8 @@ def test_the_hierarchy_is_the_stated_model_whatever_the_sketch():
         )
 
     first, second = rng.normal(0, 0.5, (2, 30))
-    assert target.log_density(first)[0] - target.log_density(second)[0] == pytest.approx(
-        expected(first) - expected(second)
-    )
-    for density, point in ((target.log_density, first), (lambda x: unpooled(x, prepared, priors), first[:18])):
+    assert pooled(first)[0] - pooled(second)[0] == pytest.approx(expected(first) - expected(second))
+    for density, point in ((pooled, first), (lambda x: unpooled(x, prepared, priors), first[:18])):
         assert density(point)[1] == pytest.approx(slopes(lambda x, f=density: f(x)[0], point), abs=1e-5)
 
 
@@ -138,6 +143,64 @@ def test_a_fit_is_kept_in_the_study_and_found_only_for_the_same_trials(short_cha
     assert saved.find(dataset, NAIVE, False) is None
     shutil.rmtree(study.folder / "derived")
     assert saved.posterior_of(dataset, NAIVE, False, silent).means.equals(posterior.means)
+
+
+def one_person(model=NAIVE):
+    cohort = pack("rewards", learning_trials("rewards", simulated(1).trials))
+    return Target.of(model, cohort, priors_of(model, "rewards-3"))
+
+
+def test_chains_go_on_until_they_pass_and_their_pace_changes_no_draw(monkeypatch):
+    monkeypatch.setattr(sampling, "LENGTHS", (300, 900, 3000))
+    monkeypatch.setattr(sampling, "LEAST_ESS", 900)
+    shares = []
+    watched = sampling.sample_group(one_person(), False, 1, shares.append)
+    assert watched.mixed
+    assert watched.rows.shape == (4, 300, 1, 3)
+    assert shares.count(1) > 1
+    neglected = sampling.sample_group(one_person(), False, 1, lambda share: time.sleep(0.1))
+    assert (neglected.rows == watched.rows).all()
+
+
+def test_a_divergence_brings_smaller_steps_and_the_last_attempt_stands(monkeypatch):
+    monkeypatch.setattr(sampling, "LENGTHS", (300,))
+    for acceptances, diverges in (((0.05,), True), ((0.05, 0.99), False)):
+        monkeypatch.setattr(sampling, "TARGET_ACCEPTANCE", acceptances)
+        assert sampling.sample_group(one_person(), False, 1, lambda share: None).diverging.any() == diverges
+
+
+def test_an_own_rule_that_fails_under_the_sampler_gets_its_line(tmp_path):
+    (tmp_path / "own.py").write_text("""from analysis.models import Model, Parameter
+from analysis.models.rule import choose
+
+def rule(run, bias):
+    for trial in run.trials:
+        choose(run, trial, bias, 0.0, trial.pays[trial.row // 50 * 3])
+
+MODEL = Model("own", "rewards", [Parameter("bias", "", (0, 1))], rule)
+""")
+    with pytest.raises(UserError, match="line 6: IndexError"):
+        saved.posterior_of(simulated(2), load_model_file(tmp_path / "own.py"), False, silent)
+
+
+def test_a_study_that_cannot_keep_the_fit_says_so_before_sampling(make_study):
+    study, steps = make_study("rewards-3"), []
+    (study.folder / "derived").write_text("in the way")
+    with pytest.raises(UserError, match="Cannot write"):
+        saved.posterior_of(replace(simulated(2), source=study.folder), NAIVE, True, lambda *step: steps.append(step))
+    assert not steps
+
+
+def test_released_fits_open_whole_and_only_the_first_hierarchy_is_sampled_again(short_chains):
+    released = Path(__file__).parents[1] / "released" / "0.1.0"
+    shutil.copytree(released, state_folder() / "bayes")
+    dataset = load(released / "sampled.csv")
+    alone, pooled = saved.posterior_of(dataset, NAIVE, False, silent), saved.find(dataset, NAIVE, True)
+    assert alone.means.learning_rate.tolist() == pytest.approx([0.528011, 0.332004], abs=1e-6)
+    assert pooled.means.learning_rate.tolist() == pytest.approx([0.622754, 0.285317], abs=1e-6)
+    assert "0.1.0" in pooled.verdict
+    saved.posterior_of(dataset, NAIVE, True, silent)
+    assert "0.1.0" not in saved.find(dataset, NAIVE, True).verdict
 
 
 def test_cancel_stops_the_sampler_and_saves_nothing():
