@@ -26,7 +26,9 @@ class Settings:
     num_draws: int
     """The most that may be asked for."""
     target_accept: float = 0.8
-    maxdepth: int = 8
+    maxdepth: int = 9
+    step_size_adapt_method: str = "dual_average"
+    """Or a step size to keep, as text."""
 
 
 class Chain:

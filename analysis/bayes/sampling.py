@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -21,7 +21,9 @@ CHAINS = 4
 TUNING_DRAWS = 200
 LENGTHS = (1000, 1500, 2000, 3000, 4500, 7000, 10_000)
 """The chains are judged at each of these, thinned to the first."""
-TARGET_ACCEPTANCE = (0.88, 0.96, 0.99, 0.998)
+TARGET_ACCEPTANCE = {False: 0.88, True: 0.96}
+"""By whether people are pooled. Among many, someone nearly always has a cliff in their likelihood."""
+MOST_HALVINGS = 4
 PILOTS = (Settings(100, 40, maxdepth=4), Settings(100, 60, maxdepth=5))
 LOOK_EVERY = 50
 """Waits between looks for a divergence."""
@@ -47,19 +49,22 @@ class Draws:
 
 
 class _Diverged(Exception):
-    """One divergence fails an attempt, so it need not be finished."""
+    """One divergence fails an attempt, so it need not be finished. Its argument is the step size."""
 
 
 def sample_group(target: Target, pooled: bool, seed: int, report: Report) -> Draws:
-    """A divergence calls for a fresh start with smaller steps. The last attempt stands, passed or not."""
+    """A divergence calls for a fresh start with steps half as long. The last attempt stands, passed or not."""
     seeds = np.random.default_rng(seed)
     if pooled:
         target = _sketched(target, seeds, lambda share: report(0))
-    # With many people someone nearly always has a cliff in their likelihood, so a population starts more carefully.
-    for acceptance in TARGET_ACCEPTANCE[pooled:-1]:
-        with suppress(_Diverged):
-            return _until_mixed(target, acceptance, seeds, report, give_up=True)
-    return _until_mixed(target, TARGET_ACCEPTANCE[-1], seeds, report, give_up=False)
+    settings = Settings(TUNING_DRAWS, LENGTHS[-1], TARGET_ACCEPTANCE[pooled])
+    for _ in range(MOST_HALVINGS):
+        try:
+            return _until_mixed(target, settings, seeds, report, give_up=True)
+        except _Diverged as diverged:
+            # A higher target would hardly shrink the steps: tuning seldom meets a rare cliff.
+            settings = replace(settings, step_size_adapt_method=str(diverged.args[0] / 2))
+    return _until_mixed(target, settings, seeds, report, give_up=False)
 
 
 def _sketched(target: Target, seeds: np.random.Generator, report: Report) -> Target:
@@ -74,8 +79,10 @@ def _sketched(target: Target, seeds: np.random.Generator, report: Report) -> Tar
     return target
 
 
-def _until_mixed(target: Target, acceptance: float, seeds: np.random.Generator, report: Report, give_up: bool) -> Draws:
-    with _started(target, Settings(TUNING_DRAWS, LENGTHS[-1], acceptance), seeds) as chains:
+def _until_mixed(
+    target: Target, settings: Settings, seeds: np.random.Generator, report: Report, give_up: bool
+) -> Draws:
+    with _started(target, settings, seeds) as chains:
         for length in LENGTHS:
             _advance(chains, length, report, give_up)
             if (draws := _diagnosed(target, chains, length)).mixed:
@@ -99,7 +106,8 @@ def _advance(chains: list[Chain], length: int, report: Report, give_up: bool = F
         report(float(share))  # Cancel raises from here.
         looks = give_up and (share == 1 or waits % LOOK_EVERY == 0)
         if looks and any(chain.statistic("diverging", length).any() for chain in chains):
-            raise _Diverged
+            _advance(chains, 1, report)
+            raise _Diverged(np.mean([chain.statistic("step_size", 1) for chain in chains]))
         if share == 1:
             return
 

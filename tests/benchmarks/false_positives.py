@@ -16,11 +16,15 @@ from analysis.planning.population import population
 from analysis.planning.simulator import Simulator, simulate_dataset
 from analysis.statistics import ultimatum
 from analysis.statistics.headline import ADVANTAGEOUS_LEVELS, advantageous_contagion
-from analysis.statistics.person_tests import against_zero, wilcoxon
+from analysis.statistics.person_tests import against_zero, welch, wilcoxon
+from analysis.statistics.rewards import inequity_codes, likelihood_ratio_table
+from analysis.statistics.rewards_fitted import CENTRAL_ITERATION
 from conditions.design import preset_design
 from experiment.progress import silent
 
 STUDIES = 2000
+SIZE = 47
+POOL = {"map": 3000, "bayes": 1000}
 RNG = np.random.default_rng(0)
 
 
@@ -34,26 +38,53 @@ def say(name, p_values):
     print(f"{name}: {np.mean(np.array(p_values) < 0.05):.1%} of {len(p_values)}", flush=True)
 
 
+def draw(values):
+    return RNG.choice(values.to_numpy(), SIZE, replace=False)
+
+
+def sampled(dataset, model):
+    posterior = sample_cohort(model, learning_trials("rewards", dataset.trials), "rewards-1", False, silent)
+    print(posterior.verdict, flush=True)
+    return posterior
+
+
 def parameters(method):
-    pool, size = {"map": (3000, 47), "bayes": (160, 8)}[method]
+    def fitted(dataset, model):
+        posterior = sampled(dataset, model) if method == "bayes" else None
+        values = posterior.means if posterior else fit(dataset, [model], "map").parameters(model)
+        return values.groupby(dataset.people.set_index("participant").condition), posterior
 
-    def fitted(name, settings):
-        dataset, model = simulated("rewards-1", name, settings, pool)
-        if method == "map":
-            values = fit(dataset, [model], "map").parameters(model)
-        else:
-            values = sample_cohort(model, learning_trials("rewards", dataset.trials), "rewards-1", False, silent).means
-        return values.groupby(dataset.people.set_index("participant").condition)
-
-    def draw(values):
-        return RNG.choice(values.to_numpy(), size, replace=False)
-
-    groups = fitted("naive", ["learning_rate=0.2+-0.15", "inverse_temperature=4+-2", "decay=0.05+-0.04"])
-    tests = [wilcoxon("", *(draw(group.learning_rate) for _, group in groups)) for _ in range(STUDIES)]
-    say(f"learning rate, {size} a condition", [test.p for test in tests])
-    for condition, group in fitted("sprl", ["warmth_weight=0+-0.4", "competence_weight=0+-0.4"]):
+    alike = ["learning_rate=0.2+-0.15", "inverse_temperature=4+-2", "decay=0.05+-0.04"]
+    dataset, model = simulated("rewards-1", "naive", alike, POOL[method])
+    groups, posterior = fitted(dataset, model)
+    say("learning rate", [wilcoxon("", *(draw(group.learning_rate) for _, group in groups)).p for _ in range(STUDIES)])
+    if posterior:
+        waic_differences(dataset, posterior)
+    unmoved = ["warmth_weight=0+-0.4", "competence_weight=0+-0.4"]
+    for condition, group in fitted(*simulated("rewards-1", "sprl", unmoved, POOL[method]))[0]:
         for name in ("warmth_weight", "competence_weight"):
-            say(f"{condition} {name}, {size} people", [against_zero("", draw(group[name])).p for _ in range(STUDIES)])
+            say(f"{condition} {name}", [against_zero("", draw(group[name])).p for _ in range(STUDIES)])
+
+
+def waic_differences(dataset, naive):
+    """`naive` made the data in both conditions, so `irl` has nothing to gain in either."""
+    trials = learning_trials("rewards", dataset.trials)
+    difference = naive.trial_waic(trials) - sampled(dataset, model_named("irl", "rewards")).trial_waic(trials)
+    pool = trials[["participant", "condition", "iteration"]].assign(difference=difference).dropna()
+    pool = pool.assign(
+        iteration=pool.iteration - CENTRAL_ITERATION, inequity=pool.condition.map(inequity_codes(trials))
+    )
+    found = {}
+    for _ in range(STUDIES // 2):
+        groups = [draw(people) for _, people in dataset.people.groupby("condition").participant]
+        rows = pool[pool.participant.isin(np.concatenate(groups))]
+        sums = rows.groupby("participant").difference.sum()
+        tests = likelihood_ratio_table(rows, "difference", "iteration * inequity").estimates
+        for test in (*tests, welch("summed inequity", *(sums[group].to_numpy() for group in groups))):
+            if "inequity" in test.term:
+                found.setdefault(test.term, []).append(test.p)
+    for term, p_values in found.items():
+        say(f"WAIC difference, {term}", p_values)
 
 
 def contrasts():

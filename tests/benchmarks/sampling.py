@@ -156,7 +156,7 @@ def whole_fit(seed=2025):
     for condition, rows in trials.groupby("condition"):
         compiled, start = nutpie.compile_pymc_model(pymc_model(by_picture(rows))), time.process_time()
         trace = nutpie.sample(
-            compiled, chains=3, tune=1000, draws=2000, target_accept=TARGET_ACCEPTANCE[1], seed=1, progress_bar=False
+            compiled, chains=3, tune=1000, draws=2000, target_accept=TARGET_ACCEPTANCE[True], seed=1, progress_bar=False
         )
         steps = np.r_[trace.warmup_sample_stats.n_steps.sum("chain"), trace.sample_stats.n_steps.sum("chain")].cumsum()
         spent_s = (time.process_time() - start) * steps / steps[-1]

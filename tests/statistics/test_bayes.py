@@ -40,7 +40,7 @@ def simulated(people, model=SPRL, blocks=3):
 def short_chains(monkeypatch):
     """Too short to pass the diagnostics."""
     monkeypatch.setattr(sampling, "LENGTHS", (40,))
-    monkeypatch.setattr(sampling, "TARGET_ACCEPTANCE", (0.8,))
+    monkeypatch.setattr(sampling, "MOST_HALVINGS", 0)
     monkeypatch.setattr(sampling, "CHAINS", 2)
 
 
@@ -164,8 +164,9 @@ def test_chains_go_on_until_they_pass_and_their_pace_changes_no_draw(monkeypatch
 
 def test_a_divergence_brings_smaller_steps_and_the_last_attempt_stands(monkeypatch):
     monkeypatch.setattr(sampling, "LENGTHS", (300,))
-    for acceptances, diverges in (((0.05,), True), ((0.05, 0.99), False)):
-        monkeypatch.setattr(sampling, "TARGET_ACCEPTANCE", acceptances)
+    monkeypatch.setattr(sampling, "TARGET_ACCEPTANCE", {False: 0.05})
+    for halvings, diverges in ((0, True), (6, False)):
+        monkeypatch.setattr(sampling, "MOST_HALVINGS", halvings)
         assert sampling.sample_group(one_person(), False, 1, lambda share: None).diverging.any() == diverges
 
 
