@@ -1,5 +1,6 @@
 """Processes that work for this one: using every core, and leaving none of them behind."""
 
+import atexit
 import gc
 import os
 import threading
@@ -22,8 +23,10 @@ def on_every_core(function: Callable[[Item], Result], items: Sequence[Item]) -> 
     import joblib  # Slow to import.
 
     warnings.filterwarnings("ignore", module="joblib")  # On Cancel it warns that results go unused.
-    cores = joblib.cpu_count()
-    with joblib.Parallel(cores, return_as="generator", initializer=work_for, initargs=(os.getpid(),)) as parallel:
+    # With `max_nbytes`, people's data would pass through temporary files.
+    with joblib.Parallel(
+        joblib.cpu_count(), return_as="generator", max_nbytes=None, initializer=work_for, initargs=(os.getpid(),)
+    ) as parallel:
         for start in range(0, len(items), MOST_AHEAD):
             yield from parallel(map(joblib.delayed(function), items[start : start + MOST_AHEAD]))
 
@@ -50,3 +53,4 @@ def end_family() -> None:
 def collect_garbage_rarely() -> None:
     """At Python's own pace, searching fresh modules and logs for garbage takes a third of the time to load them."""
     gc.set_threshold(20_000, 5, 5)
+    atexit.register(gc.freeze)  # The last search, at exit, would take up to half a second.

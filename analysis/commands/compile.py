@@ -8,6 +8,8 @@ from experiment.progress import progress_bar
 @click.command("compile")
 def compile_models() -> None:
     """Compile the models now, so that no fit waits for it. Set-up does this."""
+    import matplotlib.font_manager  # noqa: F401  Its first import lists the fonts, which no figure should wait for.
+
     from analysis import fitting
     from analysis.bayes import cohort_fit
 

@@ -13,10 +13,13 @@ from analysis.statistics.person_tests import welch, wilcoxon
 from analysis.statistics.random_intercept import RandomIntercept
 from analysis.statistics.random_slopes import fit_random_slopes
 from analysis.statistics.regression import INTERCEPT, design_matrix
+from experiment.processes import on_every_core
 
 TRAITS = ("warmth", "competence")
 FULL_MODEL = ("iteration", "split", "inequity", *TRAITS)
 EDGE_SHARES = (0, 0.5)
+ONE_CORE_ROWS = 200_000
+"""Up to this many, the response times' four fits end sooner than other processes would repay their start."""
 SCALING = "Variables are standardised, the share within each condition."
 LIKELIHOOD_RATIOS = "Maximum likelihood; each term is tested by dropping it alone."
 
@@ -119,8 +122,10 @@ def response_time(trials: pd.DataFrame) -> Result:
     solve = partial(
         fit_random_slopes, outcome=rows["rt_s"], random="(split | person) + (split | inequity)", random_data=groups
     )
-    fit = solve(columns)
-    reduced = {term: solve(columns.drop(columns=term)) for term in columns if term != INTERCEPT}
+    terms = list(columns.columns.drop(INTERCEPT))
+    models = [columns, *(columns.drop(columns=term) for term in terms)]
+    fit, *others = on_every_core(solve, models) if len(rows) > ONE_CORE_ROWS else map(solve, models)
+    reduced = dict(zip(terms, others, strict=True))
     estimates = [fit.likelihood_ratio(term, without.log_likelihood) for term, without in reduced.items()]
     doubts = [f"The fit without {term} did not converge." for term, without in reduced.items() if not without.converged]
     return Result([fit.estimate(INTERCEPT), *estimates], count_people(rows), fit.cautions + doubts, fit.log_likelihood)
