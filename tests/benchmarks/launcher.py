@@ -1,102 +1,147 @@
-"""The testing day's actions on a study of full-length sessions: python -m tests.benchmarks.launcher [SESSIONS] [xlsx]
+"""The launcher's actions, for `tests.benchmarks.commands`. Prints a line of JSON for each action of both windows."""
 
-The baseline is to read and parse every log with the standard library, which any tool that keeps no summary must do.
-"""
-
+import faulthandler
 import json
 import os
-import subprocess
+import re
 import sys
-import tempfile
 import time
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
 
-from conditions.design import preset_design
-from experiment.enrol import enrol
-from experiment.log import appending
-from experiment.machine import fairlab_command
-from experiment.record import Options
-from experiment.study import Study
-from tests.day.people import sit
-
-OPEN_THE_LAUNCHER = """
-import os, sys
+from PyQt5.QtCore import QTimer
+from PyQt5.QtTest import QTest
 from PyQt5.QtWidgets import QApplication
-from pathlib import Path
-import launcher
-from experiment.gui.window import Launcher
+from pytest import MonkeyPatch
+
 from analysis.gui.viewer import Viewer
-app = QApplication([])
-window = Launcher(Viewer())
-window.show()
-if sys.argv[1:]:
-    window.open_study(Path(sys.argv[1]))
-    while not window.roster.topLevelItemCount():
-        app.processEvents()
-window.grab()
-window.close()
-os._exit(0)
-"""
+from experiment.gui.application import application
+from experiment.processes import collect_garbage_rarely
+from tests.benchmarks.clock import cold_and_warm, shows_task, timed
+from tests.benchmarks.window import Action, Analyst, until, until_page
+from tests.day.assistant import Assistant
+from tests.screen import virtual_screen
+
+PATIENCE_S = 300
 
 
-def filled_study(folder, sessions):
-    """One session is played, and the others are copies of it under their own IDs."""
-    study = Study.create(folder, preset_design("rewards-1"))
-    start = sit(study, "P0").start
-    rest = (study.find("P0") / "log.jsonl").read_bytes().partition(b"\n")[2]
-    for number in range(1, sessions):
-        (session := study.home("real") / f"P{number}").mkdir()
-        with appending(session) as log:
-            log.write({name: value for name, value in start.items() if name != "check"} | {"participant": session.name})
-        with (session / "log.jsonl").open("ab") as file:
-            file.write(rest)
-    return study
+def launcher_actions(assistant, screen, study, original, out):
+    window, click = assistant.window, assistant.click
 
+    def open_study(round=0):
+        click("open", {"Folder": study})
+        until(window.roster.topLevelItemCount)
 
-def seconds(work):
-    before = time.perf_counter()
-    work()
-    return time.perf_counter() - before
+    def ready(participant=None):
+        """As between two people: the study is open, and the analyses' worker has warmed up."""
+        if not window.roster.topLevelItemCount():
+            open_study()
+        window.viewer.prepare()
+        until(lambda: not window.viewer.worker.is_busy)
+        if participant:
+            window.roster.choose(window.roster.find_session(participant))
+            window.enable_buttons()
 
+    def open_task(name, *answers):
+        click(name, *answers, wait=False)
+        until(lambda: shows_task(screen))
 
-def command(*arguments):
-    return lambda: subprocess.run(fairlab_command(*arguments), check=True, capture_output=True)
+    def end_task():
+        window.tasks.runner.task.process.kill()
+        assistant.wait()
 
+    def leave_unfinished():
+        ready()
+        open_task("start")
+        end_task()
 
-def window(*arguments):
-    return lambda: subprocess.run(
-        [sys.executable, "-c", OPEN_THE_LAUNCHER, *arguments], check=True, capture_output=True
+    def preview(form):
+        form.preview.click()
+        form.reject()
+
+    def end_preview():
+        with patch("experiment.gui.task_actions.show_error"):  # It would say that the preview failed.
+            end_task()
+
+    def results(round):
+        click("results")
+        until_page(window.viewer.window)
+
+    def export(form, name, round, wait=True):
+        click("export", {"Format": form, "To": out / f"{round}{name}"}, wait=wait)
+
+    def on_anyone(name, answer):
+        """Each round takes a person whom nothing has been done to."""
+        return lambda round: click(name, *answer(window.session.participant)), lambda: ready(next(untouched))
+
+    untouched = (f"P{number}" for number in range(1, 20))
+    yield Action("Open", open_study)
+    yield Action("F5", lambda round: (window.refresh(), assistant.wait()), ready)
+    yield Action("show conditions", lambda round: window.conditions.click(), ready)
+    yield Action("Design, and Save", lambda round: click("design", lambda form: form.save.click()), ready)
+    yield Action("Results of a session", results, lambda: ready("P0"), lambda: window.viewer.window.close())
+    yield Action("Note", *on_anyone("note", lambda who: [{"Note": "noted"}]))
+    yield Action("Exclude", *on_anyone("exclude", lambda who: [{"Reason": "asleep"}]))
+    yield Action("Correct ID", *on_anyone("correct", lambda who: [{"Right ID": f"{who}b"}]))
+    yield Action("Merge, none new", lambda round: click("merge", {"Folder": original}), ready)
+    yield Action("Export, CSV", partial(export, "CSV", ".csv"), ready)
+    yield Action("Cancel", lambda round: click("cancel"), lambda: (ready(), export("BIDS", "", time.time(), False)))
+    yield Action("Withdraw", *on_anyone("withdraw", lambda who: [{"Type the ID": who}, "OK"]))
+    yield Action("Start, to the first screen", lambda round: open_task("start"), ready, end_task)
+    yield Action("Resume, to the first screen", lambda round: open_task("resume"), leave_unfinished, end_task)
+    yield Action("Pilot, to the first screen", lambda round: open_task("pilot", {}), ready, end_task)
+    yield Action(
+        "Preview, to the first screen",
+        lambda round: open_task("design", preview, {"--windowed": False}),
+        ready,
+        end_preview,
     )
+    yield Action("Check timing, to the first screen", lambda round: open_task("timing"), ready, end_task)
+    yield Action("New", lambda round: click("new", {"Folder": out / f"new{round}"}), after=open_study)
 
 
-def main(sessions, with_xlsx):
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        os.environ.update(FAIRLAB_STATE=str(scratch / "state"), QT_QPA_PLATFORM="offscreen")
-        booth = filled_study(scratch / "booth", sessions)
-        study = Study.create(scratch / "study", booth.design)
+def measure(action, round):
+    """Its seconds, and the longest for which the windows did not respond."""
 
-        def parse_logs():
-            for folder in booth.folders():
-                json.loads(b"[%b]" % b",".join((folder / "log.jsonl").read_bytes().splitlines()))
+    def act():
+        action.act(round)
+        QApplication.processEvents()
 
-        baseline_s = seconds(parse_logs)
-        print(f"{sessions} sessions of 540 trials. Baseline: {baseline_s:.2f} s")
-        actions = {
-            "launcher, no study": window(),
-            "merge, all new": command("merge", study.folder, booth.folder),
-            "merge again": command("merge", study.folder, booth.folder),
-            "launcher with its roster": window(study.folder),
-            "roster, with no summaries yet": command("roster", booth.folder),
-            "enrol": lambda: enrol(study, "next", "real", Options()),
-            "export csv": command("export", study.folder, "--out", scratch / "out.csv"),
-            "export bids": command("export", study.folder, "--out", scratch / "bids", "--format", "bids"),
-            "withdraw": command("withdraw", study.folder, "--participant", "P1", "--yes"),
-        } | ({"export xlsx": command("export", study.folder, "--out", scratch / "out.xlsx")} if with_xlsx else {})
-        for action, work in actions.items():
-            took_s = seconds(work)
-            print(f"{action:<32}{took_s:8.2f} s {took_s / baseline_s:8.2f} x baseline", flush=True)
+    faulthandler.dump_traceback_later(PATIENCE_S, exit=True)
+    action.before()
+    ticks = [time.perf_counter()]
+    timer = QTimer(interval=5, timeout=lambda: ticks.append(time.perf_counter()))
+    timer.start()
+    seconds = timed(act)
+    timer.stop()
+    ticks.append(time.perf_counter())
+    action.after()
+    return seconds, max(later - earlier for earlier, later in pairwise(ticks))
+
+
+def main(study, original, out, only, is_small=False):
+    collect_garbage_rarely()
+    with virtual_screen(1366, 768) as screen:
+        os.environ.update(DISPLAY=screen.name, QT_QPA_PLATFORM="xcb")
+        app = application()  # noqa: F841
+        sys.excepthook = sys.__excepthook__  # The windows' own hook shows a dialog, which nobody here would close.
+        bot = SimpleNamespace(
+            addWidget=lambda widget: None, mouseClick=QTest.mouseClick, waitUntil=lambda done, timeout: until(done)
+        )
+        assistant = Assistant(bot, MonkeyPatch(), Path(out))
+        assistant.window.viewer = Viewer()
+        for title, actions in (
+            ("Launcher", launcher_actions(assistant, screen, study, original, Path(out))),
+            ("Window", Analyst(assistant, Path(out)).actions(Path(study), is_small)),
+        ):
+            for action in actions:
+                if re.search(only, name := f"{title}: {action.name}"):
+                    print(json.dumps([name, *cold_and_warm(partial(measure, action))]), flush=True)
+        assistant.window.close()
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 100, "xlsx" in sys.argv)
+    main(*sys.argv[1:])

@@ -1,162 +1,182 @@
-"""How long the analysis window takes, and how fast tables and studies are read.
+"""The analysis window's actions, for `tests.benchmarks.commands`.
 
-python -m tests.benchmarks.window session|study|reading [PEOPLE]   (the first two need a screen, or xvfb-run)
+Run on a path, this is `fairlab view` until its first page is painted.
 """
 
-import resource
-import statistics
-import subprocess
+import copy
+import re
 import sys
-import tempfile
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
-PRESETS = ("rewards-1", "ultimatum-1")
-REPEATS = 5
+from PyQt5.QtCore import QUrl
+from PyQt5.QtWidgets import QApplication, QLineEdit
 
+from analysis.tabs import TABS
 
-def timed(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def robot_session(folder, preset):
-    from analysis.planning.robot import simulated_person
-    from conditions.design import preset_design
-    from experiment.record import Options
-    from experiment.running import run_robot
-    from experiment.study import Study
-
-    study = Study.create(folder / preset, preset_design(preset))
-    run_robot(study, "S0", simulated_person, Options())
-    return study.session_folder("S0")
+MANUAL = Path(__file__).resolve().parents[2] / "docs" / "own-model.md"
 
 
-def simulated_table(preset, people):
-    from analysis.planning.simulator import Simulator, simulate_dataset
-    from conditions.design import preset_design
-
-    return simulate_dataset(Simulator.of(preset_design(preset)), people, 8128).trials
-
-
-def start_qt():
-    from experiment.gui.application import application
-
-    app = application()
-    sys.excepthook = sys.__excepthook__  # The windows' own hook shows a dialog, which nobody here would close.
-    return app
+@dataclass(frozen=True)
+class Action:
+    name: str
+    act: Callable[[int], object]
+    """Takes the round, 0 or 1."""
+    before: Callable[[], object] = lambda: None
+    after: Callable[[], object] = lambda: None
 
 
-def settle(app, worker):
-    """Run the window until its worker is idle, and return the longest time for which it did not respond."""
-    longest = 0.0
-    while worker.is_busy:
-        longest = max(longest, timed(app.processEvents))
+def until(condition):
+    QApplication.processEvents()
+    while not condition():
         time.sleep(0.002)
-    return max(longest, timed(app.processEvents))
+        QApplication.processEvents()
+    QApplication.processEvents()
 
 
-def first_page(path):
-    """What `fairlab view` does, until its first page is painted."""
-    import launcher  # noqa: F401
-    from analysis.gui.viewer import Viewer
-
-    app, viewer = start_qt(), Viewer()
-    window = viewer.open(Path(path))
-    settle(app, viewer.worker)
-    assert "Best by AIC" in window.view.browser.toPlainText()
-    print(time.time())
-    viewer.close()
+def until_page(window):
+    until(lambda: not window.worker.is_busy)
+    assert window.view.browser.page, window.view.browser.toPlainText()
 
 
-def cold_s(path):
-    start = time.time()
-    return float(subprocess.check_output([sys.executable, "-m", __spec__.name, "first-page", str(path)])) - start
+def choosing(path):
+    def answer(dialog):
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+
+    return answer
 
 
-def session(folder):
-    from analysis.gui.viewer import Viewer
+class Analyst:
+    """At the window that the launcher's `assistant` opens."""
 
-    app = start_qt()
-    for preset in PRESETS:
-        path, clicks, prepares = robot_session(folder, preset), [], []
-        for _ in range(REPEATS):
-            viewer = Viewer()
-            prepares.append(timed(viewer.prepare))
-            settle(app, viewer.worker)
-            start = time.perf_counter()
-            window = viewer.open(path)
-            settle(app, viewer.worker)
-            clicks.append(time.perf_counter() - start)
-            assert "Best by AIC" in window.view.browser.toPlainText()
-            viewer.close()
-        click, cold = statistics.median(clicks), statistics.median(cold_s(path) for _ in range(REPEATS))
-        print(
-            f"{preset}: prepare() returns in {1000 * max(prepares):.0f} ms; click to curves {click:.2f} s "
-            f"(worst {max(clicks):.2f}); from a new process {cold:.2f} s, which is {cold / click:.1f} times that"
+    def __init__(self, assistant, out):
+        self.assistant, self.viewer, self.out = assistant, assistant.window.viewer, out
+
+    @property
+    def window(self):
+        return self.viewer.window
+
+    def open_study(self, round=0):
+        self.assistant.click("study_results")
+        until_page(self.window)
+
+    def turn_to(self, title):
+        if self.window is None or self.window.request.path != self.assistant.window.study.folder:
+            self.open_study()
+        self.window.tabs.setCurrentWidget(self.window.views[title])
+        until(lambda: not self.window.worker.is_busy)
+
+    def show(self, title, round):
+        self.window.views[title].is_current = False
+        self.turn_to(title)
+        until_page(self.window)
+
+    def press(self, name, *answers):
+        here = copy.copy(self.assistant)
+        here.window = self.window
+        here.click(name, *answers, wait=False)
+        until_page(self.window)
+
+    def pick(self, box, index):
+        box.setCurrentIndex(index)
+        box.activated.emit(index)
+        until_page(self.window)
+
+    def tick(self, name, round):
+        getattr(self.window.controls, name).click()
+        until_page(self.window)
+
+    def ask(self, action, round):
+        self.window.view.ask(action)
+        until_page(self.window)
+
+    def save_figure(self, round):
+        browser = self.window.view.browser
+        address = next(address for address, item in browser.page.items.items() if item.png)
+        with patch("analysis.gui.window.choose_new", return_value=self.out / f"figure{round}.png"):
+            browser.anchorClicked.emit(QUrl(address))
+        until_page(self.window)
+
+    def map_columns(self, round):
+        self.press("Columns")
+        QApplication.activeModalWidget().accept()
+        until_page(self.window)
+
+    def actions(self, study, is_small):
+        self.assistant.window.open_study(study)
+        self.assistant.wait()
+        at = {tab.title: partial(self.turn_to, tab.title) for tab in TABS}
+        overview, out = at["Overview"], self.out
+        yield Action("All results, to the Overview", self.open_study)
+        for tab in (tab for tab in TABS[1:] if not tab.on_design):
+            yield Action(f"the {tab.title} tab", partial(self.show, tab.title), overview)
+        yield Action("another model's curves", lambda round: self.pick(self.model_box, 1 + round), at["Curves"])
+        yield Action("save a figure", self.save_figure, at["Curves"])
+        yield Action("Save tab", lambda round: self.press("Save tab", choosing(out)), at["Curves"])
+        yield Action("Report", lambda round: self.press("Report", choosing(out / f"report{round}.html")), overview)
+        yield Action("Exclusions", partial(self.tick, "exclude"), overview)
+        yield Action(
+            "one person",
+            lambda round: self.pick(self.window.controls.who, 1 + round),
+            overview,
+            lambda: self.pick(self.window.controls.who, 0),
+        )
+        if is_small:  # On a large study, these are the Overview's reading and fitting over again.
+            yield from self.refits(overview)
+            for action in TABS[-1].actions:
+                yield Action(action.button.replace("&", ""), partial(self.ask, action), at[TABS[-1].title])
+        yield Action(
+            "Cancel",
+            lambda round: self.window.cancel.click(),
+            lambda: (overview(), self.window.buttons["Reload"].click()),
         )
 
+    @property
+    def model_box(self):
+        return next(iter(self.window.view.inputs.values())).widget
 
-def study(folder, people=100):
-    from analysis.gui.viewer import Viewer
+    def refits(self, overview):
+        from experiment.exports import export
 
-    app, viewer = start_qt(), Viewer()
-    viewer.prepare()
-    settle(app, viewer.worker)
-    for preset in PRESETS:
-        path = folder / f"{preset}.csv"
-        simulated_table(preset, int(people)).to_csv(path, index=False)
-        start, times, pause = time.perf_counter(), [], 0.0
-        window = viewer.open(path)
-        for view in (view for view in window.views.values() if not view.tab.on_design):
-            pause = max(pause, timed(lambda view=view, window=window: window.tabs.setCurrentWidget(view)))
-            pause = max(pause, settle(app, viewer.worker))
-            assert view.browser.page, view.browser.toPlainText()
-            times.append(f"{view.tab.title} {time.perf_counter() - start:.1f} s")
-            start = time.perf_counter()
-        print(f"{preset}, {people} people: {', '.join(times)}; longest pause {pause:.2f} s")
-    viewer.close()
+        study, table, model = self.assistant.window.study, self.out / "table.csv", self.out / "two_rates.py"
+        export(study, table)
+        source = re.search(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
+        model.write_text(f"{source}# {time.time()}\n", encoding="utf-8")  # So that no earlier run has compiled it.
+        open_table = partial(self.press, "Open table", choosing(table))
+        yield Action("Reload", lambda round: self.press("Reload"), overview)
+        yield Action(
+            "fit with priors",
+            lambda round: self.pick(self.window.controls.method, 1),
+            overview,
+            lambda: self.pick(self.window.controls.method, 0),
+        )
+        yield Action("Pilot and simulated too", partial(self.tick, "all_kinds"), overview)
+        yield Action(
+            "Own model",
+            lambda round: self.press("Own model", choosing(model)),
+            overview,
+            partial(self.press, "Own model"),
+        )
+        yield Action("Open folder", lambda round: self.press("Open folder", choosing(study.folder)), overview)
+        yield Action("Open table", lambda round: open_table(), overview)
+        yield Action("Columns", self.map_columns, lambda: (overview(), open_table()))
 
 
-def reading(folder, people=940):
-    import json
+def view_first_page(path):
+    from launcher import main
 
-    import pandas as pd
+    def run_until_painted(app):
+        (window,) = (each for each in app.topLevelWidgets() if each.isVisible())
+        until_page(window)
 
-    from analysis.tables import TableOptions, load
-    from experiment.files import LOG_NAME
-    from experiment.log import appending, read_log
-
-    path = folder / "trials.csv"
-    trials = simulated_table(PRESETS[0], int(people))
-    trials.to_csv(path, index=False)
-    ours, plain = timed(lambda: load(path)), timed(lambda: pd.read_csv(path))
-    print(f"CSV of {len(trials):,} rows: {ours:.2f} s, {ours / plain:.1f} times pandas.read_csv, which checks nothing")
-
-    path = folder / "trials.xlsx"
-    trials[: len(trials) // 20].to_excel(path, index=False)
-    ours, plain = timed(lambda: load(path)), timed(lambda: pd.read_excel(path, engine="openpyxl"))
-    print(f"XLSX of {len(trials) // 20:,} rows: {ours:.2f} s, {ours / plain:.2f} times pandas.read_excel")
-
-    first = robot_session(folder, PRESETS[0])
-    entries = [{key: entry[key] for key in entry if key != "check"} for entry in read_log(first / LOG_NAME)]
-    for number in range(1, int(people)):
-        (copy := first.with_name(f"S{number}")).mkdir()
-        with appending(copy) as log:
-            for entry in (entries[0] | {"participant": copy.name}, *entries[1:]):
-                log.write(entry)
-    ours = timed(lambda: load(folder / PRESETS[0], TableOptions(all_kinds=True)))
-    logs = first.parent.glob(f"*/{LOG_NAME}")
-    plain = timed(lambda: sum(len(list(map(json.loads, log.read_bytes().splitlines()))) for log in logs))
-    print(f"Study of {people} sessions: {ours:.1f} s, {ours / plain:.1f} times parsing its JSON lines alone")
-    print(f"Peak memory of this whole run: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB")
+    with patch.object(QApplication, "exec_", run_until_painted):
+        main(["view", path])
 
 
 if __name__ == "__main__":
-    part, *arguments = sys.argv[1:]
-    if part == "first-page":
-        first_page(*arguments)
-    else:
-        with tempfile.TemporaryDirectory() as scratch:
-            {"session": session, "study": study, "reading": reading}[part](Path(scratch), *arguments)
+    view_first_page(sys.argv[1])
