@@ -22,6 +22,7 @@ class Field:
     high: int = 1_000_000
     hint: str = ""
     """What an empty line of text says."""
+    tip: str = ""
 
 
 FieldValue = bool | int | str | Path | None
@@ -34,6 +35,14 @@ class Action:
     button: str = ""
     """With no button, the page is made as soon as the tab is shown or a field changes."""
     fields: tuple[Field, ...] = ()
+    question: str = ""
+    """In a tab of alternatives, each has one. Only the chosen one's fields and button are shown."""
+    meanwhile: str = ""
+    """A quick page, shown until the slow one is ready."""
+    adds_to_page: bool = False
+    """The page that is shown holds while this one is made, and after a Cancel."""
+    only_if: str = ""
+    """"module:function" of the analysis. Where that is false or empty, the button is not offered."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +59,15 @@ class Tab:
     """Shown once, and given to every action."""
 
 
-_SIMULATED_MODEL = Field("model", "Model", "best", ("best",), models=True)
-_POPULATION_MODEL = Field("model", "Model", "default", ("default",), models=True)
+_SIMULATED_MODEL = Field("model", "Mod&el", "best", ("best",), models=True, tip="The best is that with the lowest AIC.")
+_POPULATION_MODEL = Field(
+    "model",
+    "Mod&el",
+    "default",
+    ("default",),
+    models=True,
+    tip="The default is your own model, or else the paper's winner.",
+)
 _PLANNING = Tab(
     "Planning",
     (
@@ -59,41 +75,45 @@ _PLANNING = Tab(
             "analysis.pages.planning:simulation",
             "Simulate",
             (_POPULATION_MODEL, Field("people", "People in all", 100, low=1)),
+            question="How will people behave?",
         ),
         Action(
             "analysis.pages.planning:recovery",
             "Check recovery",
             (
-                Field("models", "Models", "", hint="All, or some, parted by commas"),
+                Field("models", "Mod&els", "", hint="All, or some, parted by commas"),
                 Field("people", "People from each", 100, low=1),
                 Field("criterion", "Best by", "aic", ("aic", "bic")),
             ),
+            question="What can the design tell?",
         ),
         Action(
             "analysis.pages.planning:power",
             "Estimate power",
             (
                 _POPULATION_MODEL,
-                Field("sizes", "Samples", "", hint="Around the planned one, or 40, 80, 120"),
-                Field("runs", "Runs", 500, low=1),
-                Field("no_effect", "With no true effect", False),
+                Field("sizes", "Sample sizes", "", hint="Near the planned, or 40, 80"),
+                Field("runs", "Runs", 500, low=1, tip="Simulated studies for each sample size."),
+                Field("no_effect", "With no true effect", False, tip="Gives the rate of false positives."),
             ),
+            question="How many people do I need?",
         ),
     ),
-    hint="Try this study's design on simulated people, before anyone is tested.\n\n"
-    "Simulate shows how they behave and lists the parameters that you can set. Check recovery says which parameters "
-    "and models the design can tell. Estimate power says how many people the paper's headline contrast needs.",
+    hint="Try this study's design on simulated people, before anyone is tested. Choose a question above, "
+    "and press its button.\n\n"
+    "A simulation shows how people behave and lists the parameters that you can set. Recovery says which parameters "
+    "and models the design can tell. Power says how many people the paper's headline contrast needs.",
     in_report=False,
     on_design=True,
     fields=(
         Field("settings", "Parameters", "", hint="The defaults, or learning_rate=0.3+-0.1, …"),
-        Field("fits", "People from a fits table", None),
+        Field("fits", "Fits table", None, tip="Draw people from a table of fits, and not from the default population."),
         Field("seed", "Seed", 1),
     ),
 )
 
 TABS = (
-    Tab("Overview", (Action("analysis.pages.overview:overview"),)),
+    Tab("Overview", (Action("analysis.pages.overview:overview", meanwhile="analysis.pages.overview:before_the_fits"),)),
     Tab("Curves", (Action("analysis.pages.curves:curves", fields=(_SIMULATED_MODEL,)),)),
     Tab("Latent traces", (Action("analysis.pages.latents:latents", fields=(_SIMULATED_MODEL,)),)),
     Tab("Models", (Action("analysis.pages.models:comparison"),)),
@@ -104,8 +124,14 @@ TABS = (
             Action("analysis.pages.statistics:statistics"),
             Action(
                 "analysis.pages.statistics:after_sampling",
-                "Run Bayesian fits",
-                (Field("pooled", "Also the hierarchy", False),),
+                "Run &Bayesian fits",
+                (
+                    Field(
+                        "pooled", "Also the &hierarchy", False, tip="Also fit each condition as one population. Slower."
+                    ),
+                ),
+                adds_to_page=True,
+                only_if="analysis.pages.statistics:sampled_models",
             ),
         ),
     ),

@@ -72,8 +72,10 @@ def show(request: Request, function: str, fields: dict[str, FieldValue], scale: 
         page = pkgutil.resolve_name(function)(analysis, progress, **fields)
     except UserError as error:
         raise UserError(_in_window_terms(str(error))) from error
-    on_design = any(action.page == function for tab in TABS if tab.on_design for action in tab.actions)
-    return _shown(page if on_design else marked(page, analysis.mark), scale, progress)
+    tab = next(tab for tab in TABS for action in tab.actions if function in (action.page, action.meanwhile))
+    needless = [each.page for each in tab.actions if each.only_if and not pkgutil.resolve_name(each.only_if)(analysis)]
+    shown = _shown(page if tab.on_design else marked(page, analysis.mark), scale, progress)
+    return replace(shown, needless=frozenset(needless))
 
 
 def _shown(page: Page, scale: float, progress: Progress) -> ShownPage:

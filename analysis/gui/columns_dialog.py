@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import (
     QComboBox,
     QDialog,
@@ -15,10 +16,10 @@ from PyQt5.QtWidgets import (
     QWidget,
 )
 
-from analysis.gui.page_view import offer
+from analysis.gui.fields import offer
 from analysis.request import TableOptions
 from conditions.columns import TRIAL_COLUMNS, Column
-from experiment.gui.widgets import SteadyChoice, labelled, plain_label
+from experiment.gui.widgets import SteadyChoice, fit_to_screen, labelled, plain_label, show_focus
 
 _NEEDED = (
     "A table needs participant, and either stimulus and action or offer and reject. The rest may be absent: "
@@ -46,6 +47,7 @@ class ColumnsDialog(QDialog):
         self.constants: dict[str, QLineEdit] = {}
         scroll = QScrollArea()
         scroll.setWidgetResizable(True)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setWidget(self._grid(theirs))
         self.missing = QLineEdit(" ".join(options.missing))
         self.missing.setPlaceholderText("With spaces between them, as in -1 999")
@@ -63,7 +65,8 @@ class ColumnsDialog(QDialog):
         column.addLayout(form)
         column.addWidget(buttons)
         self.sources["participant"].setFocus()
-        self.resize(min(980, parent.width()), parent.height() - 60)
+        show_focus(self)
+        fit_to_screen(self, 980, 800)
 
     def options(self) -> TableOptions:
         constants = {name: line.text().strip() for name, line in self.constants.items() if line.text().strip()}

@@ -3,17 +3,17 @@
 from dataclasses import replace
 
 from PyQt5.QtCore import pyqtSignal
-from PyQt5.QtWidgets import QCheckBox, QComboBox, QHBoxLayout
+from PyQt5.QtWidgets import QCheckBox, QComboBox
 
-from analysis.gui.page_view import offer
+from analysis.gui.fields import offer
+from analysis.gui.wrapping_row import WrappingRow
 from analysis.request import Exclusions, Request
 from analysis.shown import Summary
-from experiment.gui.widgets import labelled
 
 METHODS: dict[str, str | None] = {"Likelihood": "mle", "With priors (MAP)": "map"}
 
 
-class Controls(QHBoxLayout):
+class Controls(WrappingRow):
     changed = pyqtSignal()
 
     def __init__(self) -> None:
@@ -26,12 +26,10 @@ class Controls(QHBoxLayout):
         self.doubters = QCheckBox("No &doubters")
         self.doubters.setToolTip("Leave out those who did not believe in the Teacher.")
         self.all_kinds = QCheckBox("&Pilot and simulated too")
-        for widget in (
-            *(*labelled("&Who", self.who), *labelled("&Fit", self.method), self.version),
-            *(self.exclude, self.doubters, self.all_kinds),
-        ):
-            self.addWidget(widget)
-        self.addStretch()
+        self.add(self.who, "&Who")
+        self.add(self.method, "&Fit")
+        for widget in (self.version, self.exclude, self.doubters, self.all_kinds):
+            self.add(widget)
         for box in (self.who, self.method, self.version):
             box.activated.connect(self.changed)
         for check in (self.exclude, self.doubters, self.all_kinds):

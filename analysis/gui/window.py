@@ -6,10 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PyQt5.QtCore import QSize, Qt, pyqtSignal
+from PyQt5.QtCore import Qt, pyqtSignal
 from PyQt5.QtGui import QCloseEvent, QKeySequence
 from PyQt5.QtWidgets import (
-    QFileDialog,
     QHBoxLayout,
     QLabel,
     QProgressBar,
@@ -23,17 +22,18 @@ from PyQt5.QtWidgets import (
 
 from analysis.gui.columns_dialog import ColumnsDialog
 from analysis.gui.controls import Controls
-from analysis.gui.page_view import Inputs, TabView
+from analysis.gui.tab_view import TabView
+from analysis.gui.wrapping_row import WrappingRow
 from analysis.request import Request
 from analysis.shown import Savable, ShownPage, Summary
 from analysis.tabs import TABS, Action, FieldValue
 from experiment.files import DESIGN_NAME
 from experiment.gui.application import show_error
-from experiment.gui.widgets import run_dialog
+from experiment.gui.paths import choose_file, choose_files, choose_folder, choose_new
+from experiment.gui.widgets import button, fit_to_screen
 from experiment.gui.worker import Worker
 
 JOBS = "analysis.window_jobs"
-FRAME = QSize(8, 40)
 FIGURE_FILES = "PNG picture (*.png);;SVG drawing (*.svg);;PDF (*.pdf)"
 
 
@@ -61,15 +61,16 @@ class AnalysisWindow(QWidget):
         self.buttons: dict[str, QPushButton] = {}
         column = QVBoxLayout(self)
         column.setContentsMargins(6, 6, 6, 6)
-        self.inputs = Inputs([self._button_row(), self.controls])
-        column.addWidget(self.inputs)
+        self._top_rows = self._button_row(), self.controls
+        for each in self._top_rows:
+            column.addWidget(each)
         column.addWidget(self.tabs, 1)
         column.addLayout(self._status_row())
         QShortcut(QKeySequence.Close, self, self.close)
         # Qt's own keys for this are swallowed by a list that has the focus.
         QShortcut(QKeySequence.NextChild, self, partial(self._turn, 1))
-        QShortcut(QKeySequence.PreviousChild, self, partial(self._turn, -1))
-        self.resize((self.screen().availableSize() - FRAME).boundedTo(QSize(1300, 950)))  # type: ignore[union-attr]
+        QShortcut(QKeySequence("Ctrl+Shift+Tab"), self, partial(self._turn, -1))  # X11 never sends PreviousChild.
+        fit_to_screen(self, 1300, 950)
         self.open(request)
 
     def open(self, request: Request) -> None:
@@ -105,8 +106,8 @@ class AnalysisWindow(QWidget):
         self.tabs.setCurrentIndex(offered[(offered.index(self.tabs.currentIndex()) + step) % len(offered)])
         self.view.browser.setFocus()
 
-    def _button_row(self) -> QHBoxLayout:
-        row = QHBoxLayout()
+    def _button_row(self) -> WrappingRow:
+        row = WrappingRow()
         for text, tip, act in (
             ("&Open folder…", "A study, or one session's folder", self._open_folder),
             ("Open &table…", "A trial table, as CSV or XLSX", self._open_table),
@@ -116,22 +117,18 @@ class AnalysisWindow(QWidget):
             ("&Save tab…", "Save all of this tab's figures and tables in a folder", self._save_tab),
             ("&Report…", "Write the results as one HTML page", self._save_report),
         ):
-            button = self.buttons[text.replace("&", "").rstrip("…")] = QPushButton(text)
-            button.setToolTip(tip)
-            button.clicked.connect(act)
-            row.addWidget(button)
+            made = self.buttons[text.replace("&", "").rstrip("…")] = button(text, act, tip)
+            row.add(made)
         QShortcut(QKeySequence("F5"), self, self.buttons["Reload"].click)
-        row.addStretch()
         return row
 
     def _status_row(self) -> QHBoxLayout:
-        self.status, self.bar, self.cancel = QLabel(), QProgressBar(), QPushButton("Cancel")
+        self.status, self.bar = QLabel(), QProgressBar()
+        self.cancel = button("Cancel", self._cancel, "Stop the work (Esc)")
         self.status.setTextFormat(Qt.TextFormat.PlainText)
         self.status.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
         self.bar.setFixedWidth(160)
         self.cancel.setShortcut("Esc")
-        self.cancel.setToolTip("Stop the work (Esc)")
-        self.cancel.clicked.connect(self._cancel)
         self.worker.busy.connect(self._show_busy)
         self.worker.progressed.connect(self._show_progress)
         row = QHBoxLayout()
@@ -145,9 +142,13 @@ class AnalysisWindow(QWidget):
         self.bar.setVisible(busy)
         self.cancel.setEnabled(busy)
         if not busy:
-            self.inputs.setEnabled(True)
+            self._allow_requests(True)
             if self.status.text().endswith("…"):
                 self.status.clear()
+
+    def _allow_requests(self, allowed: bool) -> None:
+        for each in self._top_rows:
+            each.setEnabled(allowed)
 
     def _show_progress(self, done: int, total: int, doing: str) -> None:
         self.bar.setMaximum(total)
@@ -156,11 +157,11 @@ class AnalysisWindow(QWidget):
 
     def _cancel(self) -> None:
         self.worker.cancel()
-        self.status.setText("Cancelled.")
+        lacks_page = self.view.is_waiting and not self.view.was_pressed
+        self.status.setText(words := "Cancelled." + " Reload (F5) starts again." * lacks_page)
         for view in self.views.values():
             if view.is_waiting:
-                view.is_current = False
-                view.answer("Cancelled." if view.tab.on_design else "Cancelled. Reload (F5) starts again.")
+                view.give_up(words)
 
     def _failed(self, view: TabView, message: str, details: str) -> None:
         view.answer(f"{message}\n\n{details}")
@@ -196,28 +197,35 @@ class AnalysisWindow(QWidget):
             view.answer(page)
             self.page_shown.emit()
 
-        view.wait("Working…")
-        ratio = self.devicePixelRatioF()
-        failed = partial(self._failed, view)
-        self.worker.submit(f"{JOBS}:show", self.request, action.page, fields, ratio, done=show, failed=failed)
+        def submit(page: str, done: Callable[[ShownPage], None]) -> None:
+            ratio, failed = self.devicePixelRatioF(), partial(self._failed, view)
+            self.worker.submit(f"{JOBS}:show", self.request, page, fields, ratio, done=done, failed=failed)
+
+        if action.adds_to_page and view.browser.page:
+            view.wait()
+        else:
+            view.wait("This comes next, after the work that is under way…" if self.worker.is_busy else "Working…")
+        if action.meanwhile:
+            submit(action.meanwhile, view.browser.show_page)
+        submit(action.page, show)
 
     def _reload(self) -> None:
         self.ask(self.request, afresh=True)
 
     def _open_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, "Open a study or a session", str(self.request.path.parent)):
-            self.open(Request(Path(name)))
+        if folder := choose_folder(self, "Open a study or a session", self.request.path.parent):
+            self.open(Request(folder))
 
     def _open_table(self) -> None:
         kinds = "Tables (*.csv *.tsv *.txt *.xlsx);;All files (*)"
-        if name := QFileDialog.getOpenFileName(self, "Open a trial table", str(self.request.path.parent), kinds)[0]:
-            self.open(Request(Path(name)))
+        if table := choose_file(self, "Open a trial table", self.request.path.parent, kinds):
+            self.open(Request(table))
 
     def _add_model(self) -> None:
         if self.request.model_files:
             self.ask(replace(self.request, model_files=()))
-        elif names := QFileDialog.getOpenFileNames(self, "Choose model files", str(self._home()), "Python (*.py)")[0]:
-            self.ask(replace(self.request, model_files=tuple(map(Path, names))))
+        elif files := choose_files(self, "Choose model files", self._home(), "Python (*.py)"):
+            self.ask(replace(self.request, model_files=files))
 
     def _map_columns(self) -> None:
         def edit(choices: tuple[list[str], list[str]]) -> None:
@@ -229,18 +237,18 @@ class AnalysisWindow(QWidget):
         self._do("column_choices", self.request, done=edit)
 
     def _save_item(self, page: ShownPage, item: Savable) -> None:
-        if path := self._ask_path(item.name, FIGURE_FILES if item.png else "CSV (*.csv)"):
+        if path := choose_new(self, "Save", self._home() / item.name, FIGURE_FILES if item.png else "CSV (*.csv)"):
             self._do("save", self.request, page, item.place, path, done=self._saved)
 
     def _save_tab(self) -> None:
         page = self.view.browser.page
         if page is None:
             self.status.setText("This tab has nothing to save yet.")
-        elif name := QFileDialog.getExistingDirectory(self, "Save in a new folder within", str(self._home())):
-            self._do("save_all", self.request, page, Path(name), self.view.tab.title, done=self._saved)
+        elif folder := choose_folder(self, "Save in a new folder within", self._home()):
+            self._do("save_all", self.request, page, folder, self.view.tab.title, done=self._saved)
 
     def _save_report(self) -> None:
-        if path := self._ask_path("report", "HTML page (*.html)"):
+        if path := choose_new(self, "Save the report", self._home() / "report", "HTML page (*.html)"):
             self._do("report", self.request, path, done=self._saved)
 
     def _home(self) -> Path:
@@ -248,21 +256,8 @@ class AnalysisWindow(QWidget):
         path = self.request.path.resolve()
         return next((each for each in (path, *path.parents) if (each / DESIGN_NAME).exists()), path.parent)
 
-    def _ask_path(self, name: str, kinds: str) -> Path | None:
-        dialog = QFileDialog(self, "Save", str(self._home()), kinds)
-        dialog.setAcceptMode(QFileDialog.AcceptSave)
-        dialog.selectFile(name)
-
-        def set_ending(kind: str) -> None:
-            # Set in the dialog, so that it asks before it replaces the file that will really be written.
-            dialog.setDefaultSuffix(kind.partition("*.")[2].partition(")")[0])
-
-        set_ending(kinds)
-        dialog.filterSelected.connect(set_ending)
-        return Path(dialog.selectedFiles()[0]) if run_dialog(dialog) else None
-
     def _do(self, job: str, *arguments: Any, done: Callable[[Any], None]) -> None:
-        self.inputs.setEnabled(False)  # A new request would cancel this job unnoticed.
+        self._allow_requests(False)  # A new request would cancel this job unnoticed.
         self.worker.submit(f"{JOBS}:{job}", *arguments, done=done, failed=partial(show_error, self))
 
     def _saved(self, path: Path) -> None:

@@ -12,20 +12,29 @@ from conditions.errors import UserError
 from experiment.progress import Progress
 
 MOST_NAMED = 8
+FITS_TITLE = "Fits and learning curves"
 
 
 def overview(analysis: Analysis, progress: Progress) -> Page:
-    progress(0, 0, "Checking the data")
-    page = [_person_card(analysis) if analysis.person is not None else _group_card(analysis)]
+    page = [_card(analysis, progress)]
     try:
         model = analysis.fitted_model()
         fits = [*verdict(analysis, model), *curves_plot(analysis, model)]
     except UserError as error:  # The card is of most use when there is nothing to fit.
         fits = [Text(str(error), "warning")]
-    page.append(Section("Fits and learning curves", fits))
+    page.append(Section(FITS_TITLE, fits))
     if notes := analysis.everyone.notes:
         page.append(Section("How the data were read", [Text("\n".join(notes), "note")]))
     return page
+
+
+def before_the_fits(analysis: Analysis, progress: Progress) -> Page:
+    return [_card(analysis, progress), Section(FITS_TITLE, [Text("These follow when the models are fitted.", "note")])]
+
+
+def _card(analysis: Analysis, progress: Progress) -> Section:
+    progress(0, 0, "Checking the data")
+    return _person_card(analysis) if analysis.person is not None else _group_card(analysis)
 
 
 def _person_card(analysis: Analysis) -> Section:

@@ -2,11 +2,14 @@
 
 import re
 from dataclasses import asdict, fields
+from functools import partial
 from itertools import product
 
 import pandas as pd
 
+from analysis.bayes.posterior import Posterior
 from analysis.bayes.saved import find, fittable_trials, posterior_of
+from analysis.models import Model
 from analysis.models.columns import why_unavailable
 from analysis.page import Item, Page, Plot, Section, Table, Text
 from analysis.pages.curves import MOST_CONDITIONS
@@ -56,27 +59,44 @@ def statistics(analysis: Analysis, progress: Progress) -> Page:
     ]
 
 
+def sampled_models(analysis: Analysis) -> list[Model]:
+    dataset = analysis.dataset
+    return [] if analysis.person else PAPERS[dataset.task].sampled_models(dataset.preset)
+
+
 def after_sampling(analysis: Analysis, progress: Progress, pooled: bool = False) -> Page:
     """Run the Bayesian fits that are not saved yet: the unpooled ones, and if `pooled` the hierarchies too."""
     dataset = analysis.dataset
-    models = [] if analysis.person else PAPERS[dataset.task].sampled_models(dataset.preset)
+    models = sampled_models(analysis)
+    fits = []
     for pooling, model in product((False, True) if pooled else (False,), models):
         trials = fittable_trials(dataset, model)
         if len(trials) and not why_unavailable(model, trials) and (pooling or not find(dataset, model, False)):
-            posterior_of(dataset, model, pooling, progress)
-    page = statistics(analysis, progress)
+            fits.append((model, pooling))
+    for number, (model, pooling) in enumerate(fits, 1):
+        posterior_of(dataset, model, pooling, partial(_numbered, progress, f"Fit {number} of {len(fits)}"))
+    first, *rest = statistics(analysis, progress)
+    outcome = _verdicts([found for model in models if (found := find(dataset, model, False))])
     if not models:
-        page[0] = Section(
-            page[0].title, [Text("Nothing was sampled: none of this needs a Bayesian fit."), *page[0].items]
-        )
-    return page
+        outcome = [Text("Nothing was sampled: none of this needs a Bayesian fit.")]
+    return [Section(first.title, [*outcome, *first.items]), *rest]
+
+
+def _numbered(progress: Progress, place: str, done: int, total: int, doing: str) -> None:
+    progress(done, total, f"{place}. {doing}")
+
+
+def _verdicts(posteriors: list[Posterior]) -> list[Text]:
+    return [Text(each.verdict, "warning" if each.failed.any() else "note") for each in posteriors]
 
 
 def _opening(analysis: Analysis, regressions: pd.DataFrame, skipped: pd.DataFrame) -> list[Item]:
     people, left_out = analysis.dataset.people, analysis.left_out
     sizes = ", ".join(f"{count} in {name}" for name, count in people.groupby("condition").size().items() if name)
     summary = f"People analysed: {len(people)}{f' ({sizes})' if sizes else ''}. Left out: {len(left_out)}."
-    items: list[Item] = [Text(f"{summary} Intervals are 95%. Tests are two-sided, and not corrected for their number.")]
+    if not regressions.empty:
+        summary += " Intervals are 95%. Tests are two-sided, and not corrected for their number."
+    items: list[Item] = [Text(summary)]
     paper = PAPERS[analysis.dataset.task]
     for row in regressions.itertuples():
         if (row.analysis, row.term) == paper.headline:
@@ -93,7 +113,7 @@ def _opening(analysis: Analysis, regressions: pd.DataFrame, skipped: pd.DataFram
         *(Text(f"Skipped: {names}. {reason}", "warning") for reason, names in reasons.items()),
         Table("left_out", "Who is left out, and why.", left_out, shown=not left_out.empty),
         Table("regressions", "Every estimate and test.", regressions, shown=False),
-        Table("skipped", "What these data cannot bear, and why.", skipped, shown=False),
+        Table("skipped", "What was skipped, and why.", skipped, shown=False),
     ]
 
 
@@ -137,7 +157,7 @@ def _populations(analysis: Analysis) -> Page:
     models = [] if analysis.person else analysis.models
     if not (posteriors := [found for model in models if (found := find(dataset, model, pooled=True))]):
         return []
-    items: list[Item] = [Text(each.verdict, "warning" if each.failed.any() else "note") for each in posteriors]
+    items: list[Item] = [*_verdicts(posteriors)]
     if others := {person for each in posteriors for person in each.people.index} - set(dataset.people.participant):
         items.append(
             Text(

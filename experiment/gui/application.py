@@ -9,6 +9,7 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QApplication, QMessageBox, QWidget
 
 from conditions.errors import UserError
+from experiment.gui.widgets import run_dialog
 from experiment.machine import require_screen
 
 
@@ -29,7 +30,7 @@ def show_error(parent: QWidget | None, message: str, details: str = "") -> None:
     box = QMessageBox(QMessageBox.Warning, "Fairlab", message, QMessageBox.Ok, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setDetailedText(details)
-    box.exec_()
+    run_dialog(box)
 
 
 def _show_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

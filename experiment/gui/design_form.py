@@ -1,11 +1,12 @@
 """The design as a form, built from the declared settings."""
 
+import re
 import textwrap
 from collections.abc import Callable
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, cast, get_args, get_origin
 
 from pydantic.fields import FieldInfo
-from PyQt5.QtCore import QSize, Qt
+from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import (
     QDialog,
     QFormLayout,
@@ -21,7 +22,7 @@ from PyQt5.QtWidgets import (
 from conditions.design import preset_design, settings_of
 from conditions.errors import UserError
 from experiment.design_file import field_hint, field_text, field_value, preview_study, save_changes
-from experiment.gui.widgets import WARNING_STYLE, SteadyChoice, button, confirm, plain_label, row
+from experiment.gui.widgets import WARNING_STYLE, SteadyChoice, button, confirm, fit_to_screen, plain_label, row
 from experiment.machine import task_is_running
 from experiment.study import Study
 
@@ -102,7 +103,7 @@ class DesignForm(QDialog):
         column.addWidget(self.tabs, 1)
         column.addWidget(self.mistake)
         column.addLayout(row(self.preview, None, self.save, button("Cancel", self.reject)))
-        self.resize((self.screen().availableSize() * 0.9).boundedTo(QSize(820, 680)))  # type: ignore[union-attr]
+        fit_to_screen(self, 820, 680)
         self._mark()
 
     def reject(self) -> None:
@@ -127,6 +128,17 @@ class DesignForm(QDialog):
         except UserError as error:
             self.mistake.setText(str(error))
             self.mistake.show()
+            self._go_to_first_named(str(error))
+
+    def _go_to_first_named(self, message: str) -> None:
+        for index, settings in enumerate(self.sections.values()):
+            for setting in settings:
+                if re.search(rf"\b{re.escape(setting.key)}\b", message):
+                    self.tabs.setCurrentIndex(index)
+                    setting.editor.setFocus()
+                    self.layout().activate()  # type: ignore[union-attr]
+                    cast(QScrollArea, self.tabs.currentWidget()).ensureWidgetVisible(setting.meaning)
+                    return
 
     def _try_out(self, changes: dict[str, Any]) -> None:
         if task_is_running():

@@ -9,7 +9,9 @@ from conditions.design import PRESETS, preset_design
 from conditions.errors import UserError
 from experiment import amend
 from experiment.files import check_output
-from experiment.gui.widgets import FormDialog, PathField, confirm
+from experiment.gui.form_dialog import FormDialog
+from experiment.gui.paths import PathField
+from experiment.gui.widgets import confirm
 from experiment.roster import Standing
 from experiment.running import starting_points
 from experiment.study import Study

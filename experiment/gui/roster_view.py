@@ -4,6 +4,7 @@ import html
 from collections.abc import Callable
 
 from PyQt5.QtCore import Qt, pyqtSignal
+from PyQt5.QtGui import QColor
 from PyQt5.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from experiment.roster import Standing
@@ -16,6 +17,8 @@ _COLUMNS: dict[str, Callable[[Standing], str]] = {
     "Quality": lambda each: each.verdict,
     "Note": lambda each: " ".join(each.note.split()),
 }
+_SHARE_THE_REST = ("Quality", "Note")
+_SET_ASIDE = QColor("#666666")
 
 
 class RosterView(QTreeWidget):
@@ -69,8 +72,10 @@ class RosterView(QTreeWidget):
 
     def _fit_columns(self) -> None:
         header: QHeaderView = self.header()  # type: ignore[assignment]
-        for column in range(len(_COLUMNS) - 1):
-            if not self.isColumnHidden(column):
+        for column, name in enumerate(_COLUMNS):
+            if name in _SHARE_THE_REST:
+                header.setSectionResizeMode(column, QHeaderView.Stretch)
+            elif not self.isColumnHidden(column):
                 wanted = max(self.sizeHintForColumn(column), header.sectionSizeHint(column)) + 12
                 self.setColumnWidth(column, min(wanted, max(self.width() * 2 // 5, 130)))
 
@@ -81,7 +86,7 @@ def _item(session: Standing) -> QTreeWidgetItem:
         if text := item.text(column):
             item.setToolTip(column, f"<p>{html.escape(text)}</p>")
         if session.kind != "real" or session.excluded or session.state == "withdrawn":
-            item.setForeground(column, Qt.GlobalColor.darkGray)
+            item.setForeground(column, _SET_ASIDE)
         elif session.state in ("unfinished", "damaged") or session.problem:
             item.setForeground(column, Qt.GlobalColor.darkRed)
     return item

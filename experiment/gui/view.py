@@ -1,6 +1,6 @@
 """What the launcher shows: its widgets, their places, and which of them can be used when."""
 
-from PyQt5.QtCore import QSize, Qt
+from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PyQt5.QtWidgets import (
     QApplication,
@@ -16,7 +16,7 @@ from PyQt5.QtWidgets import (
 )
 
 from experiment.gui.roster_view import RosterView
-from experiment.gui.widgets import WARNING_STYLE, labelled, plain_label, row
+from experiment.gui.widgets import WARNING_STYLE, fit_to_screen, labelled, on_enter, plain_label, row
 
 _CALM_STYLE = "background: #E4EEF7; color: black; padding: 3px"
 _BUTTONS = {
@@ -66,6 +66,7 @@ class LauncherView(QWidget):
         self.buttons = {name: QPushButton(text) for name, (text, _) in _BUTTONS.items()}
         for name, (_, tip) in _BUTTONS.items():
             self.buttons[name].setToolTip(tip)
+            on_enter(self.buttons[name], self.buttons[name].click)
         self.buttons["start"].setStyleSheet("font-weight: bold")
         self.buttons["cancel"].setShortcut("Esc")
         self.heading, self.sample = _OneLine(), _OneLine()
@@ -79,7 +80,7 @@ class LauncherView(QWidget):
         self.roster, self.conditions = RosterView(), QCheckBox("S&how conditions")
         self.conditions.setToolTip("Of sessions that are over. Knowing them lets you guess the next one.")
         self._lay_out()
-        self.resize((self.screen().availableSize() * 0.92).boundedTo(QSize(900, 600)))  # type: ignore[union-attr]
+        fit_to_screen(self, 900, 600)
 
     def _lay_out(self) -> None:
         def buttons(names: str) -> list[QPushButton]:

@@ -1,30 +1,27 @@
 """The small parts that the launcher's windows are made of."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable
 from pathlib import Path
 
 from PyQt5.QtCore import QSize, Qt, QUrl
-from PyQt5.QtGui import QImage, QTextDocument, QWheelEvent
+from PyQt5.QtGui import QImage, QKeySequence, QTextDocument, QWheelEvent
 from PyQt5.QtWidgets import (
-    QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
-    QFileDialog,
-    QFormLayout,
     QHBoxLayout,
     QLabel,
-    QLineEdit,
     QMessageBox,
     QPushButton,
+    QShortcut,
     QTextBrowser,
     QVBoxLayout,
     QWidget,
 )
 
-from conditions.errors import UserError
-
 WARNING_STYLE = "background: #FFE9B3; color: black; padding: 3px"
+_FRAME = QSize(8, 40)
 
 
 def plain_label(text: str = "", style: str = "") -> QLabel:
@@ -42,7 +39,14 @@ def button(text: str, act: Callable[[], None], tip: str = "") -> QPushButton:
     made.setAutoDefault(False)
     made.setToolTip(tip)
     made.clicked.connect(lambda: act())
+    on_enter(made, made.click)
     return made
+
+
+def on_enter(widget: QWidget, act: Callable[[], object]) -> None:
+    """While the widget has the focus."""
+    for key in ("Return", "Enter"):
+        QShortcut(QKeySequence(key), widget, act, context=Qt.ShortcutContext.WidgetShortcut)
 
 
 def row(*widgets: QWidget | None) -> QHBoxLayout:
@@ -60,11 +64,22 @@ def labelled(text: str, field: QWidget) -> tuple[QLabel, QWidget]:
     return label, field
 
 
+def fit_to_screen(window: QWidget, width: int, height: int) -> None:
+    """This size, or as much of it as the screen has room for."""
+    window.resize((window.screen().availableSize() - _FRAME).boundedTo(QSize(width, height)))  # type: ignore[union-attr]
+
+
+def show_focus(window: QWidget) -> None:
+    """Qt marks the list or box that has the focus only once Tab has been pressed."""
+    window.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+
+
 def run_dialog(dialog: QDialog) -> bool:
     """Whether it was accepted.
 
     After a bare `exec_`, Python's garbage collector may delete the dialog while Qt is sending it events, which crashes.
     """
+    show_focus(dialog)
     accepted = bool(dialog.exec_())
     dialog.deleteLater()
     return accepted
@@ -91,13 +106,15 @@ def show_page(parent: QWidget, title: str, page: Path) -> None:
     dialog, browser, buttons = QDialog(parent), QTextBrowser(), QDialogButtonBox(QDialogButtonBox.Close)
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    browser.setHtml(page.read_text(encoding="utf-8"))
+    fit_to_screen(dialog, 1000, 900)
+    room = dialog.width() - 80
+    html = page.read_text(encoding="utf-8")
+    browser.setHtml(re.sub(r'(?<= width=")\d+', lambda width: str(min(int(width[0]), room)), html))
     _smooth_pictures(browser.document(), dialog.devicePixelRatioF())  # type: ignore[arg-type]
     buttons.rejected.connect(dialog.reject)
     column = QVBoxLayout(dialog)
     column.addWidget(browser)
     column.addWidget(buttons)
-    dialog.resize((dialog.screen().availableSize() * 0.9).boundedTo(QSize(1000, 900)))  # type: ignore[union-attr]
     dialog.open()
 
 
@@ -115,64 +132,3 @@ class SteadyChoice(QComboBox):
         """Scrolling a form must not change a choice that passes under the mouse."""
         if event:
             event.ignore()
-
-
-class PathField(QLineEdit):
-    """A path to type, or to pick in the system's own dialog."""
-
-    def __init__(self, start: Path | str, exists: bool) -> None:
-        super().__init__(str(start))
-        self._exists, self.browse = exists, button("&Browse…", self._browse)
-        self.selectAll()  # So that a pasted path replaces the suggestion.
-
-    def path(self) -> Path:
-        path = Path(self.text().strip().strip('"')).expanduser()  # Windows copies paths with quotes.
-        if not path.is_absolute():
-            raise UserError("Give the whole path, or choose it with Browse.")
-        return path
-
-    def _browse(self) -> None:
-        if self._exists:
-            name = QFileDialog.getExistingDirectory(self, "Choose the folder", self.text())
-        else:
-            name, _ = QFileDialog.getSaveFileName(self, "Choose a place and a name", self.text())
-        if name:
-            self.setText(str(Path(name)))
-
-
-class FormDialog(QDialog):
-    """A few fields and one action. A mistake is shown in place, so that nothing typed is lost."""
-
-    def __init__(
-        self, parent: QWidget, title: str, intro: str, fields: Mapping[str, QWidget], ok: str, act: Callable[[], object]
-    ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setMinimumWidth(520)
-        self.fields, self._act = fields, act
-        self.mistake = plain_label(style=WARNING_STYLE)
-        self.mistake.hide()
-        self.buttons = QDialogButtonBox(QDialogButtonBox.Ok | QDialogButtonBox.Cancel)
-        self.buttons.button(QDialogButtonBox.Ok).setText(ok)  # type: ignore[union-attr]
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
-        form = QFormLayout(self)
-        form.addRow(plain_label(intro))
-        for label, field in fields.items():
-            name, _ = labelled("" if isinstance(field, QCheckBox) else label, field)
-            form.addRow(name, row(field, field.browse) if isinstance(field, PathField) else row(field))
-        form.addRow(self.mistake)
-        form.addRow(self.buttons)
-
-    def run(self) -> None:
-        run_dialog(self)
-
-    def accept(self) -> None:
-        try:
-            self._act()
-        except UserError as error:
-            self.mistake.setText(str(error))
-            self.mistake.show()
-            self.adjustSize()
-        else:
-            super().accept()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from PyQt5.QtCore import QEvent, QSettings, QTimer
-from PyQt5.QtGui import QCloseEvent, QKeySequence
+from PyQt5.QtGui import QCloseEvent, QKeySequence, QPaintEvent
 from PyQt5.QtWidgets import QShortcut, QWidget
 
 from conditions.errors import UserError
@@ -52,11 +52,10 @@ class Launcher(LauncherView):
         self._may_tidy = True
         self._connect()
         self.offer_screens(self._preferences.value("screen", 1, int))
-        self.say("Make a study with New, or open one.")
         self.enable_buttons()
         last = Path(self._preferences.value("study", "", str))
-        if last.is_absolute() and (last / DESIGN_NAME).is_file():
-            QTimer.singleShot(0, partial(self.open_study, last))
+        self._to_reopen = last if last.is_absolute() and (last / DESIGN_NAME).is_file() else None
+        self.say(f"Opening {last.name}…" if self._to_reopen else "Make a study with New, or open one.")
 
     def _connect(self) -> None:
         actions: dict[str, Callable[[], object]] = {
@@ -104,6 +103,15 @@ class Launcher(LauncherView):
     def _beside(self) -> Path:
         return self._opened.folder.parent if self._opened else Path.home()
 
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        """The last study is read once the window shows, since that can take a second."""
+        if self._to_reopen:
+            QTimer.singleShot(0, self._reopen)
+
+    def _reopen(self) -> None:
+        if self._to_reopen:
+            self.open_study(self._to_reopen)
+
     def changeEvent(self, event: QEvent | None) -> None:
         """A command or an editor may have changed the study meanwhile."""
         if event and event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and not self._is_busy:
@@ -120,6 +128,7 @@ class Launcher(LauncherView):
     # The study and its roster
 
     def open_study(self, folder: Path) -> None:
+        self._to_reopen = None
         self._opened, self._may_tidy = Study.open(folder), True
         self._preferences.setValue("study", str(self._opened.folder))
         self._preferences.sync()

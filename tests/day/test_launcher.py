@@ -5,7 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from PyQt5.QtCore import Qt
+from PyQt5.QtCore import QSize, Qt, QTimer
+from PyQt5.QtGui import QScreen
+from PyQt5.QtWidgets import QApplication, QFileDialog, QLabel
 
 from conditions.design import PRESETS, preset_design, settings_of
 from experiment.design_file import field_text, field_value, save_changes
@@ -15,10 +17,36 @@ from experiment.record import read_session
 from experiment.roster import is_running
 from experiment.study import Study
 from tests.day.people import sit
+from tests.window.keyboard import clashing_shortcuts
 
 
 def setting(form, key):
     return next(each for each in form.sections[key.partition(".")[0]] if each.key == key)
+
+
+def test_enter_on_browse_opens_a_dialog_that_fits_a_small_screen(assistant_at, qtbot, monkeypatch):
+    monkeypatch.setattr(QScreen, "availableSize", lambda screen: QSize(683, 384))
+    assistant, seen = assistant_at(), []
+
+    def look_at_browser():
+        dialog = QApplication.activeModalWidget()
+        seen.append((type(dialog), dialog.height() < 384))
+        dialog.reject()
+
+    def browse(form):
+        qtbot.waitUntil(form.isActiveWindow)
+        assert not clashing_shortcuts(form)
+        label = next(each for each in form.findChildren(QLabel) if each.text() == "&Experiment")
+        assert label.geometry().right() < label.buddy().x()
+        (button := form.fields["&Folder"].browse).setFocus()
+        QTimer.singleShot(0, look_at_browser)
+        qtbot.keyClick(button, Qt.Key_Return)
+        form.reject()
+
+    assert not clashing_shortcuts(assistant.window)
+    monkeypatch.setattr(window.Launcher, "_beside", assistant.scratch)
+    assistant.click("new", browse)
+    assert seen == [(QFileDialog, True)]
 
 
 def test_a_new_study_is_remembered_and_fits_a_small_screen(assistant_at, tmp_path):
@@ -26,6 +54,7 @@ def test_a_new_study_is_remembered_and_fits_a_small_screen(assistant_at, tmp_pat
     assert not first.window.buttons["start"].isEnabled()
     first.click("new", {"Experiment": "ultimatum-1", "Folder": tmp_path / "é <b>study"})
     second = assistant_at()
+    second.until(second.window.buttons["start"].isEnabled)
     assert second.window.study.design.preset == "ultimatum-1"
     assert second.window.participant.text() == first.window.participant.text() != ""
     assert "0 of 200 people" in second.window.sample.text()
@@ -111,6 +140,8 @@ def test_the_design_form_checks_marks_previews_and_keeps_comments(study, assista
             assistant.fill(fixation.editor, typed)
             assistant.press(form, "Save")
             assert "timing.fixation_s" in form.mistake.text()
+            assert fixation.editor.isVisible()
+            assert form.focusWidget() is fixation.editor
         assistant.fill(fixation.editor, "0.7")
         assert not fixation.mark.isHidden()
         assistant.press(form, "Preview…")

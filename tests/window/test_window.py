@@ -8,7 +8,7 @@ import pytest
 from PyQt5.QtCore import QPoint, Qt, QTimer, QUrl
 from PyQt5.QtGui import QWheelEvent
 from PyQt5.QtTest import QTest
-from PyQt5.QtWidgets import QApplication, QLineEdit, QSpinBox
+from PyQt5.QtWidgets import QApplication, QLineEdit, QPushButton
 
 from analysis.gui.columns_dialog import ColumnsDialog
 from analysis.gui.viewer import Viewer
@@ -17,6 +17,7 @@ from analysis.request import Request
 from analysis.tabs import TABS
 from experiment.record import Options
 from experiment.running import run_robot
+from tests.window.keyboard import clashing_shortcuts
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 PATIENCE_MS = 180_000  # The first run compiles the models.
@@ -157,17 +158,64 @@ def test_an_own_model_is_mended_reloaded_and_dropped(viewer, shown, tmp_path):
     assert own not in shown()
 
 
-def test_an_empty_study_points_to_planning_where_enter_starts_a_row(qtbot, viewer, shown, make_study):
+def test_an_empty_study_points_to_planning_where_enter_presses_the_button(qtbot, viewer, shown, make_study):
     window = viewer.open(make_study("rewards-3").folder)
     assert "The Planning tab works without data" in shown()
     shown("Planning")
     qtbot.waitUntil(window.isActiveWindow)
-    _seed, people, *_ = window.view.findChildren(QSpinBox)
+    people = window.view.inputs[window.view.tab.actions[0], "people"].widget
     people.setFocus()
     people.selectAll()
     qtbot.keyClicks(people, "6")
     qtbot.keyClick(people, Qt.Key_Return)
     assert "6 people were simulated" in shown()
+
+
+@pytest.mark.parametrize("width", [675, 1300])
+def test_every_control_is_whole_and_has_a_key_of_its_own(viewer, shown, make_study, width):
+    window = viewer.open(make_study("ultimatum-2").folder)
+    shown()
+    shown("Planning")
+    window.resize(width, 500)
+    view = window.view
+    for place, action in enumerate(view.tab.actions):
+        view.question.setCurrentIndex(place)
+        QTest.qWait(20)
+        pressable = [each.text() for each in view.findChildren(QPushButton) if each.isVisible()]
+        assert pressable == [action.button, "Choose…"]
+        for row in (view.row, window.controls):
+            assert row.rect().contains(row.childrenRect())
+        assert (window.width(), window.height()) == (width, 500)
+        assert not clashing_shortcuts(window)
+
+
+def test_the_quality_card_is_shown_during_the_fits_and_outlasts_a_cancel(qtbot, viewer, shown):
+    with qtbot.waitSignal(
+        viewer.worker.progressed, timeout=PATIENCE_MS, check_params_cb=lambda *step: "Fit" in step[2]
+    ):
+        window = viewer.open(REFERENCE / "rewards-1.csv")
+        viewer.worker.progressed.connect(cancel := lambda *step: "Fit" in step[2] and window.cancel.click())
+    viewer.worker.progressed.disconnect(cancel)
+    assert "Response rate" in shown()
+    assert "Best by AIC" not in shown()
+    assert "F5" in window.status.text()
+
+
+def test_bayesian_fits_are_offered_where_they_apply_and_a_cancel_keeps_the_page(viewer, shown):
+    for request, is_offered in (
+        (Request(REFERENCE / "ultimatum-1.csv"), False),
+        (Request(REFERENCE / "rewards-1.csv", participant="001"), False),
+        (Request(REFERENCE / "rewards-1.csv"), True),
+    ):
+        window = viewer.open(request)
+        before = shown("Statistics")
+        run = window.view.findChild(QPushButton)
+        assert run.isVisible() == is_offered
+    assert not clashing_shortcuts(window)
+    run.click()
+    assert viewer.worker.is_busy
+    window.cancel.click()
+    assert (shown(), window.status.text()) == (before, "Cancelled.")
 
 
 def test_closing_in_mid_fit_cancels_and_the_window_opens_again(qtbot, viewer, shown):
@@ -177,6 +225,6 @@ def test_closing_in_mid_fit_cancels_and_the_window_opens_again(qtbot, viewer, sh
         window = viewer.open(REFERENCE / "ultimatum-2.csv")
     window.close()
     assert not viewer.worker.is_busy
-    assert "Cancelled" in shown()
+    assert "Cancelled" in window.status.text()
     viewer.open(REFERENCE / "ultimatum-2.csv")
     assert "Best by AIC" in shown()
