@@ -78,7 +78,8 @@ def write_pages(
             Section(section.title, [item for item in section.items if not isinstance(item, Table) or item.shown])
             for section in page
         ]
-        parts.append((name, blocks([section for section in shown if section.items], embedded, FILE_ROWS)))
+        if filled := [section for section in shown if section.items]:
+            parts.append((name, blocks(filled, embedded, FILE_ROWS)))
     html = TEMPLATES.get_template("report.html").render(title=title, mark=mark, about=about, tabs=parts)
     with replacing(path) as draft:
         draft.write_text(html.lstrip(), encoding="utf-8")

@@ -18,14 +18,14 @@ def comparison_figure(comparison: pd.DataFrame) -> Figure:
     panels = {"delta_{}": "Distance from the best model (less is better)"}
     if comparison.people.max() > 1:
         panels["best_by_{}"] = "People whom the model fits best"
-    figure, grid = new_figure(1, len(panels), size=(2 + 4.5 * len(panels), 1.1 + 0.3 * len(comparison)), sharey=True)
+    figure, grid = new_figure(1, len(panels), size=(2 + 4.5 * len(panels), 1.1 + 0.36 * len(comparison)), sharey=True)
     places = np.arange(len(comparison))
     for axes, (column, label) in zip(grid[0], panels.items(), strict=True):
         for shift, score, colour in ((-0.2, "aic", COLOURS[0]), (0.2, "bic", COLOURS[4])):
             bars = axes.barh(places + shift, comparison[column.format(score)], 0.4, color=colour, label=score.upper())
             axes.bar_label(bars, fmt=lambda value: f"{value:.1f}".removesuffix(".0"), padding=2, size=8)
         axes.set_xlabel(label)
-        axes.margins(x=0.1)
+        axes.margins(x=0.15)
     grid[0, 0].set_yticks(places, comparison.model)
     grid[0, 0].invert_yaxis()
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper right", ncols=2)

@@ -23,7 +23,7 @@ def shares_figure(curves: pd.DataFrame, dataset: Dataset, simulated_by: str) -> 
     label, span = course.outcomes[course.outcome(dataset.trials) or ""]
     curves = curves[curves.group != ALL] if (curves.group != ALL).any() else curves
     conditions = curves.groupby("condition")
-    figure, grid = new_figure(1, len(conditions), size=(min(FULL_WIDTH_IN, 4.2 * len(conditions)), 3.4), sharey=True)
+    figure, grid = new_figure(1, len(conditions), size=(min(FULL_WIDTH_IN, 4.2 * len(conditions)), 3.7), sharey=True)
     for axes, (condition, panel) in zip(grid[0], conditions, strict=True):
         shares = panel.groupby("group")
         for place, (colour, (share, rows)) in enumerate(zip(ordered_colours(len(shares)), shares, strict=True)):
@@ -39,7 +39,8 @@ def shares_figure(curves: pd.DataFrame, dataset: Dataset, simulated_by: str) -> 
         axes.legend(
             title="Own share",
             ncols=5,
-            loc="lower center",
+            loc="upper center",
+            bbox_to_anchor=(0.5, -0.17),
             fontsize=8,
             handlelength=1,
             columnspacing=0.8,
@@ -48,7 +49,7 @@ def shares_figure(curves: pd.DataFrame, dataset: Dataset, simulated_by: str) -> 
     grid[0, 0].set_ylabel(label)
     if span:
         low, high = (curves["mean"] - curves.se.fillna(0)).min(), (curves["mean"] + curves.se.fillna(0)).max()
-        limit(grid[0, 0], (max(span[0], low - 0.2 * (high - low) - 0.01), high))  # Room for the key underneath.
+        limit(grid[0, 0], (max(span[0], low - 0.01), high))
     key: dict[str, dict] = {"People": {"color": GREY, "marker": "o", "markersize": 2.5, "linewidth": 1}}
     legend(figure, key | ({f"Simulated by {simulated_by}": {"color": GREY, **SIMULATED}} if simulated_by else {}))
     return figure

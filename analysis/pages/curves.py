@@ -28,8 +28,11 @@ def curves_plot(analysis: Analysis, model: Model | None) -> list[Item]:
     if _too_many_conditions(analysis):
         return [Text(f"Curves are drawn for up to {MOST_CONDITIONS} conditions, and these data have more.", "warning")]
     analysis.progress(0, 0, "Drawing the learning curves")
-    dataset = analysis.dataset
-    table = learning_curves(dataset, model, analysis.fits.parameters(model) if model else None)
+    dataset, request = analysis.dataset, analysis.request
+    table = analysis.remembered(
+        f"curves {model and model.name, request}",
+        lambda: learning_curves(dataset, model, analysis.fits.parameters(model) if model else None),
+    )
     if table.empty:
         return [Text("No learning trial has an outcome to draw.", "warning")]
     caption = f"Bands are {_error(analysis)}."

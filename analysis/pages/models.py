@@ -61,13 +61,16 @@ def comparison(analysis: Analysis, progress: Progress) -> Page:
     if not table.empty:
         caption = (
             f"Fitted by {METHODS[analysis.request.method]}, every model to the same trials. A weight is the model's "
-            "share of the evidence among these; best_by counts people, and ties are shared."
+            "share of the evidence among these; “best by” counts people, and ties are shared."
         )
-        items += [Table("comparison", caption, table), Plot("comparison", "", comparison_figure(table))]
+        items += [
+            Table("comparison", caption, table),
+            Plot("comparison", "AIC and BIC, summed over people.", comparison_figure(table)),
+        ]
     items += [Text(f"{name} is unavailable. {reason}", "warning") for name, reason in fits.unavailable.items()]
     if len(unfitted := left_out(fits.table)):
         items.append(Table("not_compared", "Not in the comparison, since some model has no fit for them.", unfitted))
-    items.append(Table("fits", "Every fit, as `fairlab fit` writes it.", fits.table, shown=False))
+    items.append(Table("fits", "Every fit, with a row for each person and model.", fits.table, shown=False))
     return [
         Section("Model comparison", items),
         Section("The models", [item for model in analysis.models for item in equations(model)]),
@@ -108,12 +111,13 @@ def _of_person(analysis: Analysis, model: Model, participant: str) -> list[Item]
     intervals = profile_intervals(analysis.dataset, model, participant, analysis.request.method)
     table = intervals.merge(_declared(analysis, model))
     advice = _advice(_rows(analysis, model)["flags"].iloc[0])
-    return [Table(f"parameters_{model.name}", "low and high bound the 95% profile interval.", table), *advice]
+    return [Table(f"parameters_{model.name}", "The 95% profile interval runs from low to high.", table), *advice]
 
 
 def _of_group(analysis: Analysis, model: Model) -> list[Item]:
     dataset, values = analysis.dataset, analysis.fits.parameters(model)
-    long = values.join(dataset.people.set_index("participant").condition).melt("condition", var_name="parameter")
+    people = values.join(dataset.people.set_index("participant").condition).sort_values("condition", kind="stable")
+    long = people.melt("condition", var_name="parameter")
     summary = long.groupby(["parameter", "condition"], sort=False).value.agg(
         people="count", median="median", mean="mean", sd="std"
     )
@@ -128,4 +132,6 @@ def _flag_counts(cells: pd.Series) -> list[Item]:
     if not counts:
         return [Text("No fit is flagged.")]
     table = pd.DataFrame(counts.most_common(), columns=["flag", "people"])
-    return [Table("flags", "", table), Text("For the people so flagged:"), *_advice("; ".join(table.flag))]
+    kinds = table.flag.groupby(table.flag.str.partition(":")[0], sort=False).agg("; ".join)
+    advice = "\n".join(f"• {kind}. {explain(flags)[0]}" for kind, flags in kinds.items())
+    return [Table("flags", "", table), Text("For the people so flagged:"), Text(advice, "warning")]

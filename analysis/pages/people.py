@@ -6,7 +6,7 @@ from analysis.request import Exclusions
 from analysis.results import Analysis
 from experiment.progress import Progress
 
-_SHOWN = ("participant", "condition", "kind", "design_version", "state", "believed_teacher", "note")
+_SHOWN = ("participant", "condition", "kind", "design_version", "state", "believed_teacher", "quality", "note")
 
 
 def people(analysis: Analysis, progress: Progress) -> Page:
@@ -17,8 +17,8 @@ def people(analysis: Analysis, progress: Progress) -> Page:
     if len(kept := could_be[~could_be.participant.isin(left_out.participant)]):
         items.append(Table("kept", "Analysed here, though the switches for exclusions could leave them out.", kept))
     problems = findings[findings.problem != ""].groupby("participant").problem.agg(", ".join)
-    everyone = chosen.people[[name for name in _SHOWN if name in chosen.people]].dropna(axis="columns", how="all")
-    everyone = everyone.assign(quality=[problems.get(each, "good") for each in everyone.participant])
+    everyone = chosen.people.assign(quality=[problems.get(each, "good") for each in chosen.people.participant])
+    everyone = everyone[[name for name in _SHOWN if name in everyone]].dropna(axis="columns", how="all")
     return [
         Section("Left out", items),
         Section(

@@ -184,6 +184,6 @@ PAPERS: dict[TaskName, Paper] = {
     "ultimatum": Paper(
         _ultimatum,
         ("advantageous_contagion", "contrast:advantageous"),
-        "Change in rejecting advantageous offers, first condition minus second",
+        "Change in rejecting advantageous offers, first condition minus second in alphabetical order",
     ),
 }

@@ -9,8 +9,9 @@ from click.testing import CliRunner
 from analysis.curves import ALL, by_offer, learning_curves
 from analysis.fitting import ADVICE
 from analysis.latents import latent_curves, trace_table
+from analysis.markup import write_pages
 from analysis.models import model_named
-from analysis.page import Table, save_item
+from analysis.page import Section, Table, Text, save_item
 from analysis.pages import curves, latents, models, overview, people
 from analysis.planning.robot import simulated_person
 from analysis.printed import fits_and_curves
@@ -130,6 +131,23 @@ def test_the_report_is_one_escaped_marked_file(tmp_path):
     before = table.read_bytes()
     assert "never overwritten" in CliRunner().invoke(main, ["report", str(table), "--out", str(table)]).output
     assert table.read_bytes() == before
+
+
+def test_the_report_has_no_empty_part(tmp_path):
+    write_pages(tmp_path / "r.html", "", {"Empty": [Section("", [])], "Full": [Section("", [Text("Words")])]})
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert ("Empty" in page, "Words" in page) == (False, True)
+
+
+def test_remembered_curves_follow_the_request():
+    memory = {}
+
+    def drawn(memory, **request):
+        analysis = Analysis(Request(REFERENCE / "rewards-1.csv", **request), silent, memory)
+        return curves.curves_plot(analysis, analysis.fitted_model("naive"))[1].frame
+
+    for request in ({}, {"participant": "001"}, {"participant": "001", "method": "map"}):
+        pd.testing.assert_frame_equal(drawn(memory, **request), drawn({}, **request))
 
 
 def test_a_saved_table_holds_no_formula(tmp_path):
