@@ -69,7 +69,7 @@ def recovery(
     scatters = [
         Plot(
             f"recovery_{name}",
-            f"{name}. The line marks perfect recovery.",
+            f"People simulated from {name}. The line marks perfect recovery.",
             figures.recovered_figure(rows, parameters[parameters["model"] == name]),
         )
         for name, rows in found.people.groupby("model", sort=False)
