@@ -47,7 +47,7 @@ class Command:
     """What the screen must show. Without it, the command is timed to its end."""
     before: "Command | None" = None
     small_only: bool = False
-    """It reads no more than one session."""
+    """A larger study adds nothing to it, or only what another row times."""
 
 
 BASELINE = Command("Baseline", "{study}", (sys.executable, "-c", PARSE_LOGS))
@@ -58,8 +58,14 @@ COMMANDS = (
     Command("The launcher appears", "", until=shows_words),
     NEW,
     RUN,
-    Command("`resume`, to its first screen", "resume {study} --participant new{round}", until=shows_words, before=RUN),
-    Command("`run --robot`", "run {study} --participant robot{round} --robot"),
+    Command(
+        "`resume`, to its first screen",
+        "resume {study} --participant new{round}",
+        until=shows_words,
+        before=RUN,
+        small_only=True,
+    ),
+    Command("`run --robot`", "run {study} --participant robot{round} --robot", small_only=True),
     Command("`demo`, to its first screen", "demo", until=shows_words, small_only=True),
     Command("`timing`, to its first screen", "timing {study} --out {out}/t.html", until=shows_words, small_only=True),
     Command("`timing --participant`", "timing {study} --participant P0 --out {out}/t.html", small_only=True),
@@ -186,7 +192,8 @@ def print_table(title, rows, baselines, figure, digits):
     def cells(study, cold_s=None, warm_s=None, extra=None):
         if cold_s is None:
             return [""] * 3
-        ratio = warm_s / baselines[study][1] if warm_s else cold_s / baselines[study][0]
+        cold_base_s, warm_base_s, _ = baselines[study]
+        ratio = warm_s / warm_base_s if warm_s and warm_base_s else cold_s / cold_base_s
         times = " / ".join(f"{each:.{2 if each < 1 else 1}f}" for each in (cold_s, warm_s) if each)
         return [times, f"{ratio:.{2 if ratio < 1 else 1}f}", f"{extra:,.{digits}f}"]
 

@@ -28,7 +28,7 @@ from tests.screen import virtual_screen
 PATIENCE_S = 300
 
 
-def launcher_actions(assistant, screen, study, original, out):
+def launcher_actions(assistant, screen, study, original, out, is_small):
     window, click = assistant.window, assistant.click
 
     def open_study(round=0):
@@ -91,6 +91,8 @@ def launcher_actions(assistant, screen, study, original, out):
     yield Action("Cancel", lambda round: click("cancel"), lambda: (ready(), export("BIDS", "", time.time(), False)))
     yield Action("Withdraw", *on_anyone("withdraw", lambda who: [{"Type the ID": who}, "OK"]))
     yield Action("Start, to the first screen", lambda round: open_task("start"), ready, end_task)
+    if not is_small:  # A large study adds no more to the rest than to Start.
+        return
     yield Action("Resume, to the first screen", lambda round: open_task("resume"), leave_unfinished, end_task)
     yield Action("Pilot, to the first screen", lambda round: open_task("pilot", {}), ready, end_task)
     yield Action(
@@ -134,7 +136,7 @@ def main(study, original, out, only, is_small=False):
         assistant = Assistant(bot, MonkeyPatch(), Path(out))
         assistant.window.viewer = Viewer()
         for title, actions in (
-            ("Launcher", launcher_actions(assistant, screen, study, original, Path(out))),
+            ("Launcher", launcher_actions(assistant, screen, study, original, Path(out), is_small)),
             ("Window", Analyst(assistant, Path(out)).actions(Path(study), is_small)),
         ):
             for action in actions:
