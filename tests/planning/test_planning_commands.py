@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from joblib import parallel_config
-from PyQt5.QtWidgets import QLineEdit, QPushButton, QSpinBox
+from PyQt5.QtWidgets import QPushButton
 
 from analysis.gui.viewer import Viewer
 from analysis.planning.simulator import Simulator, simulate_dataset
@@ -110,8 +110,10 @@ def test_the_planning_tab_on_a_study_with_no_data(make_study, qtbot, monkeypatch
     window = viewer.open(study.folder)
     view = window.views["Planning"]
     buttons = {button.text(): button for button in view.findChildren(QPushButton)}
-    settings, models, sizes = (line for line in view.findChildren(QLineEdit) if line.placeholderText())
-    _, people, each, runs = view.findChildren(QSpinBox)
+    simulation, recovery, power = view.tab.actions
+    settings, people = (view.inputs[key].widget for key in ((None, "settings"), (simulation, "people")))
+    models, each = (view.inputs[recovery, name].widget for name in ("models", "people"))
+    sizes, runs = (view.inputs[power, name].widget for name in ("sizes", "runs"))
 
     def press(button):
         buttons[button].click()
@@ -124,7 +126,7 @@ def test_the_planning_tab_on_a_study_with_no_data(make_study, qtbot, monkeypatch
         settings.setText("decay=0, advantageous.learning_rate=0.9+-0.05")
         people.setValue(6)
         assert "set by you" in press("Simulate")
-        monkeypatch.setattr("PyQt5.QtWidgets.QFileDialog.getExistingDirectory", lambda *_: str(tmp_path))
+        monkeypatch.setattr("analysis.gui.window.choose_folder", lambda *_: tmp_path)
         window.buttons["Save tab"].click()
         qtbot.waitUntil(lambda: not window.worker.is_busy, timeout=60_000)
         assert load(tmp_path / "Planning" / "simulated_trials.csv").people.kind.tolist() == ["simulated"] * 6
