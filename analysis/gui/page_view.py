@@ -4,16 +4,14 @@ import html
 
 from PyQt5.QtCore import Qt, QUrl, pyqtSignal
 from PyQt5.QtGui import QImage, QResizeEvent, QTextDocument, QTextOption
-from PyQt5.QtWidgets import (
-    QTextBrowser,
-)
 
 from analysis.shown import Savable, ShownPage
+from experiment.gui.widgets import TextPage
 
 MARGIN = 12
 
 
-class PageBrowser(QTextBrowser):
+class PageBrowser(TextPage):
     """Shows a page, with its figures no wider than the window."""
 
     save_asked = pyqtSignal(ShownPage, Savable)

@@ -101,9 +101,21 @@ def confirm(parent: QWidget, text: str, yes: str) -> bool:
     return box.clickedButton() is agree
 
 
+class TextPage(QTextBrowser):
+    """Qt may round a full-width table up by a pixel, which is not worth a scroll bar."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.horizontalScrollBar().rangeChanged.connect(self._offer_bar)  # type: ignore[union-attr]
+
+    def _offer_bar(self, _: int, hidden_pixels: int) -> None:
+        policy = Qt.ScrollBarPolicy
+        self.setHorizontalScrollBarPolicy(policy.ScrollBarAsNeeded if hidden_pixels > 2 else policy.ScrollBarAlwaysOff)
+
+
 def show_page(parent: QWidget, title: str, page: Path) -> None:
     """One of our own HTML pages. A booth may have no browser."""
-    dialog, browser, buttons = QDialog(parent), QTextBrowser(), QDialogButtonBox(QDialogButtonBox.Close)
+    dialog, browser, buttons = QDialog(parent), TextPage(), QDialogButtonBox(QDialogButtonBox.Close)
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     fit_to_screen(dialog, 1000, 900)
