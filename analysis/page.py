@@ -115,12 +115,14 @@ def _paragraphs(page: Page) -> Iterator[str]:
 
 def rounded(frame: pd.DataFrame) -> list[list[str]]:
     """A table's cells as a reader sees them."""
-    return [[_cell(value) for value in row] for row in frame.itertuples(index=False)]
+    return [list(map(_cell, frame.columns, row)) for row in frame.itertuples(index=False)]
 
 
-def _cell(value: object) -> str:
+def _cell(column: str, value: object) -> str:
     if pd.isna(value):
         return ""
+    if column == "p" and value == 0:  # Too small for a float.
+        return "< 1e-300"
     if not isinstance(value, float):
         return str(value)
     if value.is_integer() and abs(value) < 1e9:

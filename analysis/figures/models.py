@@ -57,7 +57,7 @@ def latents_figure(curves: pd.DataFrame, dataset: Dataset) -> Figure:
     course, latents = COURSES[dataset.task], list(curves.latent.unique())
     conditions, groups = sorted(curves.condition.unique()), sorted(set(curves.group) - {ALL})
     colours = dict(zip(groups, ordered_colours(len(groups)), strict=True)) | {ALL: "black"}
-    size = (min(12, 3 + 2.5 * len(latents)), 0.9 + 1.9 * len(conditions))
+    size = (12 if len(latents) > 2 else 9, 0.9 + 1.9 * len(conditions))  # Any narrower would cut off the key.
     figure, grid = new_figure(len(conditions), len(latents), size=size, sharey="col")
     for (condition, latent, group), rows in curves.groupby(["condition", "latent", "group"]):
         axes = grid[conditions.index(condition), latents.index(latent)]

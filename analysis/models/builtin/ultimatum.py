@@ -16,7 +16,7 @@ WEAK_SHARE = Prior("beta", 1.2, 1.2)
 ENVY = Parameter("envy", "The cost of each cent below an even split", (0, 10), Prior("gamma", 1.5, 0.5), 20)
 GUILT = replace(ENVY, name="guilt", meaning="The cost of each cent above an even split")
 UTILITY_TEMPERATURE = Parameter(
-    "inverse_temperature", "How strictly choices follow utility, per cent", (0, 5), Prior("gamma", 1.2, 1), 1000
+    "inverse_temperature", "How strictly choices follow utility in cents", (0, 5), Prior("gamma", 1.2, 1), 1000
 )
 UTILITY_EQUATIONS = """U = offer − envy × max(50 − offer, 0) − guilt × max(offer − 50, 0)
 P(accept) = 1 / (1 + exp(−inverse_temperature × U))"""
