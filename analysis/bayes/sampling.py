@@ -23,7 +23,7 @@ LENGTHS = (1000, 1500, 2000, 3000, 4500, 7000, 10_000)
 """The chains are judged at each of these, thinned to the first."""
 TARGET_ACCEPTANCE = {False: 0.88, True: 0.96}
 """By whether people are pooled. Among many, someone nearly always has a cliff in their likelihood."""
-MOST_HALVINGS = 4
+MOST_RESTARTS = 4
 PILOTS = (Settings(100, 40, maxdepth=4), Settings(100, 60, maxdepth=5))
 LOOK_EVERY = 50
 """Waits between looks for a divergence."""
@@ -52,15 +52,21 @@ class _Diverged(Exception):
     """One divergence fails an attempt, so it need not be finished. Its argument is the step size."""
 
 
+class _Strayed(Exception):
+    """A low BFMI, as when a chain left a poor local mode only after tuning. Longer chains would keep those draws."""
+
+
 def sample_group(target: Target, pooled: bool, seed: int, report: Report) -> Draws:
     """A divergence calls for a fresh start with steps half as long. The last attempt stands, passed or not."""
     seeds = np.random.default_rng(seed)
     if pooled:
         target = _sketched(target, seeds, lambda share: report(0))
     settings = Settings(TUNING_DRAWS, LENGTHS[-1], TARGET_ACCEPTANCE[pooled])
-    for _ in range(MOST_HALVINGS):
+    for _ in range(MOST_RESTARTS):
         try:
             return _until_mixed(target, settings, seeds, report, give_up=True)
+        except _Strayed:
+            continue
         except _Diverged as diverged:
             # A higher target would hardly shrink the steps: tuning seldom meets a rare cliff.
             settings = replace(settings, step_size_adapt_method=str(diverged.args[0] / 2))
@@ -87,6 +93,8 @@ def _until_mixed(
             _advance(chains, length, report, give_up)
             if (draws := _diagnosed(target, chains, length)).mixed:
                 break
+            if give_up and draws.bfmi < LEAST_BFMI:
+                raise _Strayed
     return draws
 
 

@@ -40,7 +40,7 @@ def simulated(people, model=SPRL, blocks=3):
 def short_chains(monkeypatch):
     """Too short to pass the diagnostics."""
     monkeypatch.setattr(sampling, "LENGTHS", (40,))
-    monkeypatch.setattr(sampling, "MOST_HALVINGS", 0)
+    monkeypatch.setattr(sampling, "MOST_RESTARTS", 0)
     monkeypatch.setattr(sampling, "CHAINS", 2)
 
 
@@ -165,9 +165,19 @@ def test_chains_go_on_until_they_pass_and_their_pace_changes_no_draw(monkeypatch
 def test_a_divergence_brings_smaller_steps_and_the_last_attempt_stands(monkeypatch):
     monkeypatch.setattr(sampling, "LENGTHS", (300,))
     monkeypatch.setattr(sampling, "TARGET_ACCEPTANCE", {False: 0.05})
-    for halvings, diverges in ((0, True), (6, False)):
-        monkeypatch.setattr(sampling, "MOST_HALVINGS", halvings)
+    for restarts, diverges in ((0, True), (6, False)):
+        monkeypatch.setattr(sampling, "MOST_RESTARTS", restarts)
         assert sampling.sample_group(one_person(), False, 1, lambda share: None).diverging.any() == diverges
+
+
+def test_a_low_bfmi_brings_a_fresh_start_and_not_longer_chains(monkeypatch):
+    monkeypatch.setattr(sampling, "LENGTHS", (50, 100))
+    monkeypatch.setattr(sampling, "MOST_RESTARTS", 2)
+    monkeypatch.setattr(sampling, "TARGET_ACCEPTANCE", {False: 0.95})
+    judged = []
+    monkeypatch.setattr(arviz, "bfmi", lambda energy: judged.append(energy.shape[1]) or np.zeros(1))
+    sampling.sample_group(one_person(), False, 1, lambda share: None)
+    assert judged == [50, 50, 50, 100]
 
 
 def test_an_own_rule_that_fails_under_the_sampler_gets_its_line(tmp_path):
